@@ -11,7 +11,7 @@ from toy_agents import run
 import basalganglia as bg
 from basalganglia import models
 from basalganglia.models.controller import Controller
-from basalganglia.studies.fitting import problems
+from basalganglia.studies.fitting import candidates
 from basalganglia.studies.fitting.choices import choices_in
 from basalganglia.studies.fitting.search import Range, maximise
 
@@ -42,7 +42,7 @@ def bandit():
 
 
 @pytest.mark.parametrize("protocol", ["bandit_drift", "two_step"])
-@pytest.mark.parametrize("model", problems.CHOICE_MODELS)
+@pytest.mark.parametrize("model", candidates.CHOICE_MODELS)
 def test_the_likelihood_has_the_probabilities_that_the_agent_chose_with(
     model, protocol, monkeypatch
 ):
@@ -54,7 +54,9 @@ def test_the_likelihood_has_the_probabilities_that_the_agent_chose_with(
         return action
 
     monkeypatch.setattr(Controller, "decide", spy)
-    parameters = {key: VALUES[key] for key in problems.adjustable(model, protocol == "two_step")[1]}
+    parameters = {
+        key: VALUES[key] for key in candidates.adjustable(model, protocol == "two_step")[1]
+    }
     found = fit(run(protocol, model, parameters=parameters), model, parameters=parameters)
     # The successor agent breaks its first ties at random, and the likelihood averages over them.
     skip, tolerance = (100, 1e-3) if (model, protocol) == ("successor", "two_step") else (0, 1e-7)
@@ -62,7 +64,7 @@ def test_the_likelihood_has_the_probabilities_that_the_agent_chose_with(
     assert found.fits["log_likelihood"][0] == pytest.approx(np.log(found.trials.probability).sum())
 
 
-@pytest.mark.parametrize("model", problems.CURVE_MODELS)
+@pytest.mark.parametrize("model", candidates.CURVE_MODELS)
 def test_a_curve_has_the_predictions_of_the_agent(model):
     def trial(name, probability):
         cues = [{"name": cue, "duration": "1 s"} for cue in name.split("+")]
@@ -73,7 +75,7 @@ def test_a_curve_has_the_predictions_of_the_agent(model):
     phase = {"name": "pairing", "intertrial": "30 s", "trials": trials}
     design = bg.Experiment(cues=["tône", "AB"], outcomes={"food": 1}, phases=[phase])
     values = VALUES | ({"learning_rate": 0.02} if model.startswith("td") else {})
-    parameters = {key: values[key] for key in problems.adjustable(model, False)[1]}
+    parameters = {key: values[key] for key in candidates.adjustable(model, False)[1]}
     results = run(design, model, parameters=parameters)
     table = results.trials.assign(
         reward=results.deliveries["delivered"], response=2 + 3 * results.trials["prediction"]
@@ -160,7 +162,7 @@ def test_a_planner_is_told_from_a_cache_on_the_two_step_task():
 
 
 def test_every_model_is_fitted_or_refused_with_a_reason(bandit):
-    for name in set(models.NAMES) - {*problems.CHOICE_MODELS, *problems.CURVE_MODELS}:
+    for name in set(models.NAMES) - {*candidates.CHOICE_MODELS, *candidates.CURVE_MODELS}:
         with pytest.raises(bg.DescriptionError, match=f"{name} cannot be fitted, since"):
             fit(bandit, name)
 
@@ -168,3 +170,8 @@ def test_every_model_is_fitted_or_refused_with_a_reason(bandit):
 def test_recovery_refuses_a_task_without_choices():
     with pytest.raises(bg.DescriptionError, match="give a bandit or two-step task"):
         bg.parameter_recovery("q_learning", "yin2004")
+
+
+def test_recovery_has_the_limits_of_one_run():
+    with pytest.raises(bg.DescriptionError, match="simulated hours in all"):
+        bg.parameter_recovery(subjects=5_000, trials=20_000)

@@ -8,6 +8,7 @@ from pandas.testing import assert_frame_equal
 import basalganglia as bg
 
 FIXED = {"learning_rate": 0.5, "inverse_temperature": 2, "perseveration": 0.5}
+CURVE = "response,reward\n1,1\n"
 ESTIMATES = ["learning_rate", "inverse_temperature", "log_likelihood"]
 
 
@@ -165,7 +166,11 @@ def test_each_file_of_a_folder_is_a_subject(tmp_path):
         ("choice,reward\na,1\n", {"free": ["trace_decay"]}, "no parameter that acts"),
         ("choice,reward\na,1\n", {"parameters": {"learning_rate": 2}}, "from 0 to 1"),
         ("choice,reward\na,1\n", {"block": 5}, "does not apply"),
+        ("choice,reward\na,1\n", {"cue_duration": "2 s"}, "does not apply"),
         ("response\n1\n", {"model": "kalman"}, "reward"),
+        (CURVE, {"model": "td_csc", "cue_duration": "500 h"}, "1,800,000 seconds"),
+        (CURVE, {"model": "kalman", "block": 10**9}, "1,000,000,000 trials in all"),
+        (CURVE, {"model": "mackintosh", "parameters": {"alpha": {"a": 1}}}, "one for all cues"),
     ],
 )
 def test_a_mistake_is_named_before_a_folder_is_made(tmp_path, text, keys, message):

@@ -65,6 +65,24 @@ def test_the_devaluation_ratio_and_a_users_own_measure():
     assert values(own, "responses")[1:] == [30, 15]
 
 
+def test_a_point_without_the_measure_leaves_the_others_their_rows():
+    devalue = {"kind": "devalue", "outcome": "food", "during": "after"}
+    tests = [operant(name, EXTINCTION, "61 s") for name in ("before", "after")]
+    design = experiment(operant(), *tests, manipulations=[devalue])
+    table = sweep(design, Metronome(), {"devalue.food": [0, 1]}, measure="devaluation_ratio")
+    assert table[["devalue.food", "value"]].to_numpy().tolist() == [[1, 0.5]]
+    with pytest.raises(bg.DescriptionError, match="give no devaluation_ratio"):
+        sweep(design, Metronome(), {"devalue.food": [0]}, measure="devaluation_ratio")
+
+
+def test_phases_are_listed_as_they_ran_so_that_the_figure_has_the_last():
+    names = ["training", "retraining"]
+    design = experiment(*(pavlovian(paired("A+"), name=name) for name in names))
+    table = sweep(design, Learner(), {"outcomes.food": [1, 2]}, measure="prediction_A+")
+    assert list(table["phase"]) == names * 2
+    assert bg.plot.sweep(table).axes[0].get_title() == "retraining"
+
+
 def test_a_sweep_of_a_circuit_compiles_once():
     design = experiment(operant(duration="2 s"), manipulations=[LESION], record="vta")
     run(design, "two_loops", parameters={"populations.vta.bias": "55 mV"})
@@ -90,6 +108,9 @@ def test_a_sweep_of_a_circuit_compiles_once():
         ({RATIO: "1:5"}, {}, "FIRST:LAST:COUNT"),
         ({RATIO: "1:5:99999999999"}, {}, "limit is 10,000"),
         ({RATIO: range(1, 2000)}, {"subjects": 100}, "199,900 animals in all"),
+        ({RATIO: range(10**9)}, {}, "1,000,000,000 points"),
+        ({"phases.0.sessions": range(1, 10_001)}, {}, r"8\d\d,\d+ simulated hours in all"),
+        ({RATIO: [1]}, {"parameters": 3}, "Give a dict"),
         ({RATIO: [1]}, {"measure": "speed"}, "Choose from: food_per_session"),
         ({"period_s": [1]}, {}, "does not apply to your own agent"),
     ],

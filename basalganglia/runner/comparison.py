@@ -15,7 +15,7 @@ from basalganglia.results.folders import claimed
 from basalganglia.runner import arguments
 from basalganglia.runner.dispatch import check_workers, simulate
 from basalganglia.runner.job import prepare
-from basalganglia.runner.model import Model
+from basalganglia.runner.model import Model, checked_parameters
 
 __all__ = ["Comparison", "compare"]
 
@@ -64,13 +64,12 @@ def compare(
     folder = arguments.out_folder(out)
     described, _ = arguments.experiment_and_name(experiment)
     labelled = _labelled(NAMES if models is None else models)
-    if not isinstance(parameters, Mapping | None):
-        raise DescriptionError(f"parameters: got {parameters!r}. Give a dict for each model.")
-    for label in parameters or ():
+    parameters = checked_parameters(parameters)
+    for label in parameters:
         require_known(label, labelled, kind="model", where="parameters")
     jobs, refused = {}, {}
     for label, model in labelled.items():
-        own = (parameters or {}).get(label)
+        own = parameters.get(label)
         try:
             jobs[label] = prepare(
                 experiment, model, subjects=subjects, seed=seed, parameters=own,

@@ -27,8 +27,7 @@ def template_for(
     experiment: Experiment | None = None,
 ) -> Agent:
     """Return the agent to run. `saved` describes the model of the animals to start from."""
-    if not isinstance(parameters, Mapping | None):
-        raise DescriptionError(f"parameters: got {parameters!r}. Give a dict of keys and values.")
+    parameters = checked_parameters(parameters)
     if model is None and saved is not None and saved.get("kind") == "model":
         model = saved["name"]
     if isinstance(model, str) and model.strip().lower() in models.NAMES:
@@ -38,7 +37,7 @@ def template_for(
             raise DescriptionError(
                 f"engine: only circuits have one. Leave it out for {model.name}."
             )
-        textbook = model.with_parameters(parameters or {})
+        textbook = model.with_parameters(parameters)
         agent: Agent = textbook if experiment is None else textbook.instructed(experiment)
     elif isinstance(model, Agent):
         if parameters or engine is not None:
@@ -55,6 +54,13 @@ def template_for(
             "Give that model, or leave out start."
         )
     return agent
+
+
+def checked_parameters(parameters: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    """Return the argument `parameters`, which must be a mapping or None."""
+    if not isinstance(parameters, Mapping | None):
+        raise DescriptionError(f"parameters: got {parameters!r}. Give a dict of keys and values.")
+    return parameters or {}
 
 
 def _named(name: str, saved: Mapping[str, Any], experiment: Experiment | None) -> Textbook:
@@ -78,7 +84,7 @@ def _kind(description: Mapping[str, Any]) -> str:
 
 def _circuit_agent(
     model: object,
-    parameters: Mapping[str, Any] | None,
+    parameters: Mapping[str, Any],
     engine: str | None,
     saved: Mapping[str, Any],
 ) -> Agent:

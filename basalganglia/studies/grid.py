@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -21,7 +22,7 @@ Point = dict[str, Any]
 
 def points(vary: Mapping[str, Iterable[Any] | str]) -> list[Point]:
     """Cross the values of every key. The last key changes fastest."""
-    if not isinstance(vary, Mapping) or not vary:
+    if not isinstance(vary, Mapping) or not vary or not all(isinstance(key, str) for key in vary):
         raise DescriptionError(
             f'vary: got {vary!r}. Give keys with their values, such as {{"lesion.dls": [0, 1]}}.'
         )
@@ -99,6 +100,7 @@ def _values(written: Iterable[Any] | str, where: str) -> list[Any]:
     if isinstance(written, str):
         values = [value for part in written.split(",") for value in _read(part.strip(), where)]
     elif isinstance(written, Iterable):
+        _require_few_enough(operator.length_hint(written))
         values = list(itertools.islice(written, MOST_POINTS + 1))
     else:
         raise DescriptionError(f"{where}: got {written!r}. Give a list of values.")

@@ -1,7 +1,10 @@
 """One number per animal and phase: what sweeps follow and power analysis tests."""
 
-from collections.abc import Callable
-from typing import TypeAlias
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sized
+from statistics import fmean
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -14,6 +17,8 @@ Measure: TypeAlias = str | Callable[[Results], pd.DataFrame]
 
 DEVALUATION = "devaluation_ratio"
 _KEY = ["subject", "phase"]
+_Row = tuple[int, str, str, float]
+"""A subject, measure, phase and value."""
 
 
 def available(recipe: Recipe) -> dict[str, list[str]]:
@@ -45,81 +50,100 @@ def check(measure: Measure | None, recipe: Recipe) -> None:
 
 def take(results: Results, measure: Measure | None = None) -> pd.DataFrame:
     """Return `subject`, the factors, `measure`, `phase` and `value`. None takes all built-ins."""
-    table = _own(results, measure) if callable(measure) else _built_in(results, measure)
-    subjects = results.subjects.drop(columns="number_in_group")
-    return subjects.merge(table[["subject", "measure", "phase", "value"]], on="subject")
+    rows = _own(results, measure) if callable(measure) else _built_in(results, measure)
+    rows.sort(key=lambda row: row[0])
+    labels = {each.number: results.labels(each).values() for each in results.recipe.subjects}
+    return pd.DataFrame(
+        [(*labels[number], *rest) for number, *rest in rows],
+        columns=["subject", *results.factors, "measure", "phase", "value"],
+    )
 
 
-def _built_in(results: Results, only: str | None) -> pd.DataFrame:
-    sessions = results.sessions.groupby(_KEY, sort=False)["duration_s"].agg(["sum", "size"])
-    seconds, events = sessions["sum"], results.events
-    counts = events.groupby(["kind", "name", *_KEY]).size()
-    predictions = results.trials.groupby(["trial_type", *_KEY])["prediction"].mean().dropna()
+def require_some(taken: Sized, measure: Measure | None) -> None:
+    """Refuse a study in which the measure was never taken."""
+    if not len(taken):
+        name = getattr(measure, "__name__", measure)
+        raise DescriptionError(f"measure: this model and design give no {name}. Choose another.")
 
-    def count(kind: str, name: str) -> pd.Series:
-        return counts.get((kind, name), seconds * 0).reindex(sessions.index, fill_value=0)
 
-    columns = {"session_s": seconds / sessions["size"]}
-    for action in results.experiment.behaviours:
-        columns[f"{action}_per_minute"] = 60 * count("action", action) / seconds
-    for outcome in results.experiment.outcomes:
-        columns[f"{outcome}_per_session"] = count("outcome", outcome) / sessions["size"]
-    for trial_type, means in predictions.groupby("trial_type"):
-        columns[f"prediction_{trial_type}"] = means.droplevel("trial_type")
-    wanted = {k: v for k, v in available(results.recipe).items() if only in (None, k)}
-    for name, _, size in results.recipe.populations:
-        if f"{name}_hz" in wanted:
-            columns[f"{name}_hz"] = _spike_counts(results, name, sessions.index) / size / seconds
+def _built_in(results: Results, only: str | None) -> list[_Row]:
+    offered = available(results.recipe)
+    wanted = offered if only is None else {only: offered[only]}
+    rows: list[_Row] = []
+    for subject in results.recipe.subjects:
+        values = _of_animal(results, subject.number, wanted)
+        rows += [
+            (subject.number, name, phase, values[name, phase])
+            for name, phases in wanted.items()
+            for phase in phases
+            if (name, phase) in values
+        ]
     if DEVALUATION in wanted:
-        columns |= _devaluation(results)
-        wanted |= {name: wanted[DEVALUATION] for name in columns if name.startswith(DEVALUATION)}
-    kept = {
-        name: columns[name][columns[name].index.isin(phases, level="phase")]
-        for name, phases in wanted.items()
-        if name in columns
-    }
-    if not kept:
-        raise DescriptionError(f"measure: this model and design give no {only}. Choose another.")
-    return pd.concat(kept, names=["measure"]).rename("value").reset_index()
+        rows += _devaluation(results, wanted[DEVALUATION])
+    return rows
 
 
-def _spike_counts(results: Results, name: str, index: pd.MultiIndex) -> pd.Series:
-    """Count one animal at a time, so that a long recording is never in memory at once."""
-    populations, phases = results.recording(name, None)
-    counts = {
-        (subject.number, row["values"]): row["counts"]
-        for subject in results.recipe.subjects
-        for row in results.spikes_of(subject.number, populations, phases)["phase"]
-        .value_counts()
-        .to_pylist()
-    }
-    return pd.Series([counts.get(key, 0) for key in index], index)
+def _of_animal(
+    results: Results, number: int, wanted: Mapping[str, list[str]]
+) -> dict[tuple[str, str], float]:
+    """Return values by measure and phase. Data frames would take longer than a small run does."""
+
+    def rows(table: str, *columns: str) -> Iterator[tuple[Any, ...]]:
+        for batch in results.store.read_table(number, table).select(columns).to_batches(100_000):
+            yield from zip(*batch.to_pydict().values(), strict=True)
+
+    durations_s, predictions = defaultdict(list), defaultdict(list)
+    for phase, duration_s in rows("sessions", "phase", "duration_s"):
+        durations_s[phase].append(duration_s)
+    for phase, trial_type, prediction in rows("trials", "phase", "trial_type", "prediction"):
+        if not math.isnan(prediction):
+            predictions[f"prediction_{trial_type}", phase].append(prediction)
+    events = Counter(rows("events", "phase", "kind", "name"))
+
+    values = {key: fmean(each) for key, each in predictions.items()}
+    for phase, lengths_s in durations_s.items():
+        sessions, total_s = len(lengths_s), math.fsum(lengths_s)
+        values["session_s", phase] = total_s / sessions
+        for action in results.experiment.behaviours:
+            values[f"{action}_per_minute", phase] = 60 * events[phase, "action", action] / total_s
+        for outcome in results.experiment.outcomes:
+            values[f"{outcome}_per_session", phase] = events[phase, "outcome", outcome] / sessions
+        for name, _, size in results.recipe.populations:
+            if phase in wanted.get(f"{name}_hz", ()):
+                its_own = [("population", "=", name), ("phase", "=", phase)]
+                spikes = len(results.store.read_table(number, "spikes", its_own))
+                values[f"{name}_hz", phase] = spikes / size / total_s
+    return values
 
 
-def _devaluation(results: Results) -> dict[str, pd.Series]:
+def _devaluation(results: Results, stages: list[str]) -> list[_Row]:
     """Give the ratio at each training stage, with a name for each kind of test if there are two."""
     try:
         table = results.devaluation().dropna(subset="devaluation_strength")
     except DescriptionError:  # Nothing is tested, or the devaluation was swept to a strength of 0.
-        return {}
+        return []
     table = table.rename(columns={"training_stage": "phase"})
     marks = ["tested_action", "test_interventions", "devaluation_strength"]
     marks = [mark for mark in marks if table.groupby(_KEY)[mark].nunique().max() > 1]
     names = [" ".join(map(str, [DEVALUATION, *row])) for row in table[marks].to_numpy()]
-    return {
-        name: rows.set_index(_KEY)[DEVALUATION]
-        for name, rows in table.groupby(pd.Series(names, table.index), sort=False)
-    }
+    rows = zip(table["subject"], names, table["phase"], table[DEVALUATION], strict=True)
+    return [row for row in rows if row[2] in stages]
 
 
-def _own(results: Results, function: Callable[[Results], pd.DataFrame]) -> pd.DataFrame:
+def _own(results: Results, function: Callable[[Results], pd.DataFrame]) -> list[_Row]:
     table = function(results)
     fix = "Return a data frame with `subject`, optionally `phase`, and a column for each measure."
     if not isinstance(table, pd.DataFrame) or "subject" not in table:
         raise DescriptionError(f"measure: the function gave no column `subject`. {fix}")
+    if not table["subject"].isin([each.number for each in results.recipe.subjects]).all():
+        raise DescriptionError("measure: the function changed `subject`. Keep the run's numbers.")
     if "phase" not in table:
         table = table.assign(phase="all")
     means = table.groupby(_KEY, sort=False).mean(numeric_only=True)
     if means.columns.empty:
         raise DescriptionError(f"measure: the function gave no numbers. {fix}")
-    return pd.concat(dict(means.items()), names=["measure"]).rename("value").reset_index()
+    return [
+        (subject, name, phase, value)
+        for name, column in means.items()
+        for (subject, phase), value in column.items()
+    ]

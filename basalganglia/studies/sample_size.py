@@ -128,6 +128,7 @@ def power(
     with claimed(folder, "power", {"pool of animals": pool.store.digest}):
         dispatch.simulate(jobs, workers=workers, scheduler=scheduler, progress=progress)
         taken = measures.take(pool, measure)
+        measures.require_some(taken, measure)
         order = [name for name in [*pool.phases(None), "all"] if name in set(taken["phase"])]
         table = _table(taken, plan(order), sizes, alpha, derive(pool.recipe.seed, "power"))
         if folder is not None:

@@ -5,18 +5,22 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from basalganglia.errors import DescriptionError
-from basalganglia.experiment import Experiment, limits
+from basalganglia.experiment import Experiment
 from basalganglia.logs import write_csv
 from basalganglia.results import Results
 from basalganglia.results.folders import claimed
+from basalganglia.results.recipe import Recipe
 from basalganglia.runner import arguments, dispatch
 from basalganglia.runner.job import Job, prepare
-from basalganglia.runner.model import Model
-from basalganglia.studies import grid, measures
+from basalganglia.runner.model import Model, checked_parameters
+from basalganglia.studies import grid, measures, totals
 from basalganglia.studies.measures import Measure
+
+_POINTS_TO_JUDGE_BY = 100
 
 
 def sweep(
@@ -65,8 +69,8 @@ def sweep(
     points, folder = grid.points(vary), arguments.out_folder(out)
     dispatch.check_workers(workers, scheduler)
     experiment, _ = arguments.experiment_and_name(experiment)
-    start = arguments.saved_animals(start)
-    for key in set(vary) & set(parameters or {}):
+    start, parameters = arguments.saved_animals(start), checked_parameters(parameters)
+    for key in set(vary) & set(parameters):
         raise DescriptionError(f"vary {key}: it is also set to one value. Keep one of the two.")
 
     jobs: list[Job] = []
@@ -74,36 +78,39 @@ def sweep(
         design, changes = grid.apply(point, experiment)
         job = prepare(
             design, model, subjects=subjects, seed=seed, engine=engine, start=start,
-            parameters={**(parameters or {}), **changes} or None,
+            parameters={**parameters, **changes},
             out=folder and folder / "points" / f"{number:05d}",
         )  # fmt: skip
         measures.check(measure, job.recipe)
         if not jobs:
-            _check_size(job, points)
+            _check_whole(job.recipe, points, experiment)
         jobs.append(replace(job, name=f"at {grid.label(point)}"))
 
     identity = {"points": points, "runs": [job.store.digest for job in jobs]}
     with claimed(folder, "sweep", identity):
         dispatch.simulate(jobs, workers=workers, scheduler=scheduler, progress=progress)
-        places = pd.DataFrame(points).rename_axis("point").rename(lambda at: at + 1).reset_index()
-        taken = {at: measures.take(job.results(), measure) for at, job in enumerate(jobs, start=1)}
-        table = places.merge(pd.concat(taken, names=["point"]).reset_index("point"), on="point")
+        table = _table(points, jobs, measure)
         if folder is not None:
             write_csv(table, folder / "sweep.csv")
     return table
 
 
-def _check_size(job: Job, points: list[grid.Point]) -> None:
-    """Judge the whole sweep by its first point, so that a huge one is refused at once."""
-    for name in {"point", *points[0]} & set(job.recipe.factors):
+def _table(points: list[grid.Point], jobs: list[Job], measure: Measure | None) -> pd.DataFrame:
+    places = pd.DataFrame({"point": at} | point for at, point in enumerate(points, start=1))
+    taken = {at: measures.take(job.results(), measure) for at, job in enumerate(jobs, start=1)}
+    # A point may lack a measure: a devaluation of strength 0 has no ratio.
+    taken = {at: rows for at, rows in taken.items() if len(rows)}
+    measures.require_some(taken, measure)
+    return places.merge(pd.concat(taken, names=["point"]).reset_index("point"), on="point")
+
+
+def _check_whole(recipe: Recipe, points: list[grid.Point], experiment: Experiment) -> None:
+    """Refuse a huge sweep at once, from its first run and a sample of its points."""
+    for name in {"point", *points[0]} & set(recipe.factors):
         raise DescriptionError(f"factors.{name}: the table has a column of this name. Rename it.")
-    animals, experiment = job.recipe.subjects, job.recipe.experiment
-    hours = sum(experiment.longest_s(animal.group) for animal in animals) / 3600
-    for what, amount, limit in (
-        ("animals in all", len(animals), limits.SUBJECTS),
-        ("simulated hours in all", hours, limits.HOURS_PER_RUN),
-    ):
-        limits.require_within(
-            amount * len(points), limit, what=what, where="vary",
-            fix="Use fewer values or subjects, or split the sweep",
-        )  # fmt: skip
+    sample = sorted(np.random.default_rng(0).permutation(len(points))[:_POINTS_TO_JUDGE_BY])
+    designs = [grid.apply(points[at], experiment)[0] for at in sample]
+    totals.require_within_limits(
+        len(points), designs, [each.group for each in recipe.subjects], where="vary",
+        fix="Use fewer values or subjects, or split the sweep",
+    )  # fmt: skip

@@ -14,8 +14,9 @@ from basalganglia.models.cognitive_map import learn_transition
 from basalganglia.models.cognitive_map import track as delta_rule
 from basalganglia.models.compiling import compiled
 from basalganglia.models.model_based import plan
+from basalganglia.models.stepper import ENDED
+from basalganglia.studies.fitting.search import Floats
 
-Floats = NDArray[np.float64]
 MODELS = ("q_learning", "sarsa", "actor_critic", "model_based", "hybrid", "successor")
 Q_LEARNING, SARSA, ACTOR_CRITIC, MODEL_BASED, HYBRID, SUCCESSOR = range(len(MODELS))
 PARAMETERS = (
@@ -25,7 +26,10 @@ PARAMETERS = (
 """In the order of a row of `points`."""
 DELTA_RULE = (Q_LEARNING, SARSA)
 """The models that come down to the delta rule when every run is one choice."""
-_ENDED = -1
+STATE, ACTION, NEXT_STATE, NEXT_ACTION, FORGET = range(5)
+"""The columns of `steps`, which has a row for each choice. A negative state or action is none."""
+FORGET_CHOICES, FORGET_ALL = 1, 2
+"""What to forget before a choice, if anything: the last choices, or all that was learned too."""
 
 
 @compiled(error_model="numpy")
@@ -39,8 +43,7 @@ def log_likelihoods(
 ) -> Floats:
     """Return the log likelihood at each row of `points`, and leave each step's in `chances`.
 
-    A row of `steps` is a choice: its state, action, next state and next action (-1 for none), and
-    whether to forget the last choices (1) or everything (2) before it. Its reward may be NaN.
+    A step whose reward is NaN is scored, and teaches nothing.
     """
     totals = np.zeros(len(points))
     states, actions = offered.shape
@@ -57,11 +60,15 @@ def log_likelihoods(
         share = weight if model == HYBRID else 1.0 if plans else 0.0
         total, product = 0.0, 1.0
         for step in range(len(steps)):
-            state, action, onward = steps[step, 0], steps[step, 1], steps[step, 2]
-            onward_action, forget, reward = steps[step, 3], steps[step, 4], rewards[step]
+            state, action, onward = steps[step, STATE], steps[step, ACTION], steps[step, NEXT_STATE]
+            onward_action, forget, reward = (
+                steps[step, NEXT_ACTION],
+                steps[step, FORGET],
+                rewards[step],
+            )
             if forget:
                 last[:] = -1
-            if forget == 2:
+            if forget == FORGET_ALL:
                 values[:] = critic[:] = paid[:] = tries[:] = traces[:] = critic_traces[:] = 0
                 transitions[:] = successors[:] = 0
 
@@ -95,7 +102,7 @@ def log_likelihoods(
                 )  # fmt: skip
             elif known and model == SUCCESSOR:
                 _features(successors, values, offered, state, action, onward, discount, features)
-                successor.learn(successors, features, state, action, _ENDED, 0, rate, discount)
+                successor.learn(successors, features, state, action, ENDED, 0, rate, discount)
             if known and (plans or model == SUCCESSOR):
                 delta_rule(paid[state, action : action + 1], rewards[step : step + 1], rate)
                 tries[state, action] += 1
@@ -112,16 +119,19 @@ def log_likelihoods(
 def bandit_log_likelihoods(
     points: Floats, options: int, steps: NDArray[np.int64], rewards: Floats, chances: Floats
 ) -> Floats:
-    """Do as `log_likelihoods`, several times faster, for the `DELTA_RULE` models on a bandit."""
+    """Do as `log_likelihoods`, several times faster, for the `DELTA_RULE` models on a bandit.
+
+    It needs no traces and one exponential fewer, so it alone writes its rules out again.
+    """
     totals, values = np.zeros(len(points)), np.zeros(options)
     for point in range(len(points)):
         rate, beta, perseveration = points[point, 0], points[point, 1], points[point, 2]
         total, product, last = 0.0, 1.0, -1
         for step in range(len(steps)):
-            action, forget, reward = steps[step, 1], steps[step, 4], rewards[step]
+            action, forget, reward = steps[step, ACTION], steps[step, FORGET], rewards[step]
             if forget:
                 last = -1
-            if forget == 2:
+            if forget == FORGET_ALL:
                 values[:] = 0
             own = values[action] + perseveration * (action == last)
             odds = 1.0

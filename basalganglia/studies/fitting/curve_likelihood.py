@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from basalganglia.models import kalman, mackintosh, pearce_hall, rescorla_wagner, td
 from basalganglia.models.compiling import compiled
+from basalganglia.studies.fitting.search import Floats
 
-Floats = NDArray[np.float64]
 TRIAL_MODELS = ("rescorla_wagner", "pearce_hall", "mackintosh", "kalman")
 RESCORLA_WAGNER, PEARCE_HALL, MACKINTOSH, KALMAN = range(len(TRIAL_MODELS))
 TD_MODELS = ("td_presence", "td_csc", "td_microstimulus")
@@ -23,16 +23,21 @@ _DIVERGED = 1e30
 
 
 @compiled(error_model="numpy")
-def trial_predictions(point: Floats, model: int, present: Floats, rewards: Floats) -> Floats:
-    """Return a trial-level model's prediction on each trial, before it learns from it."""
-    trials, cues = present.shape
+def trial_predictions(
+    point: Floats, model: int, present: Floats, rewards: Floats, rows: NDArray[np.int64]
+) -> Floats:
+    """Return a trial-level model's prediction on each trial, before it learns from it.
+
+    Each trial has the cues and reward of its row. Each model reads `point` as its `PARAMETERS`.
+    """
+    cues = present.shape[1]
     first, second, third = point[0], point[1], point[-1]
     weights, alpha, covariance = np.zeros(cues), np.full(cues, first), np.zeros((cues, cues))
     for cue in range(cues):
         covariance[cue, cue] = first
-    predictions = np.empty(trials)
-    for trial in range(trials):
-        shown, reward = present[trial], rewards[trial]
+    predictions = np.empty(len(rows))
+    for trial, row in enumerate(rows):
+        shown, reward = present[row], rewards[row]
         predictions[trial] = rescorla_wagner.predict(weights, shown)
         if model == RESCORLA_WAGNER:
             rescorla_wagner.learn(weights, shown, reward, alpha, second)
@@ -53,26 +58,28 @@ def td_predictions(
     timing: tuple[int, int, int, int],
     present: Floats,
     rewards: Floats,
+    rows: NDArray[np.int64],
 ) -> Floats:
     """Return a TD model's prediction at the end of each trial's cues, when the outcome is due.
 
     `timing` has the steps of the cues and of the wait after them, then the steps for which the
     model represents a cue and an outcome.
     """
-    (trials, cues), (cue_steps, wait_steps, cue_end, outcome_end) = present.shape, timing
+    cues, (cue_steps, wait_steps, cue_end, outcome_end) = present.shape[1], timing
     weights, traces = np.zeros((cues + 1, features)), np.zeros((cues + 1, features))
-    clocks, outputs, predictions = np.zeros((cues + 1, 4), np.int64), np.zeros(4), np.empty(trials)
-    for row in range(cues + 1):
-        clocks[row, td.AGE] = clocks[row, td.BEFORE] = td.SILENT
-    for trial in range(trials):
+    clocks, outputs = np.zeros((cues + 1, 4), np.int64), np.zeros(4)
+    for stimulus in range(cues + 1):
+        clocks[stimulus, td.AGE] = clocks[stimulus, td.BEFORE] = td.SILENT
+    predictions = np.empty(len(rows))
+    for trial, row in enumerate(rows):
         for cue in range(cues):
-            if present[trial, cue]:
+            if present[row, cue]:
                 clocks[cue, td.AGE], clocks[cue, td.END] = 0, cue_end
         td.run_steps(weights, traces, clocks, outputs, basis, constants, 0.0, cue_steps)
         predictions[trial] = outputs[td.VALUE]
-        if rewards[trial] and outcome_end:
+        if rewards[row] and outcome_end:
             clocks[cues, td.AGE], clocks[cues, td.END] = 0, outcome_end
-        td.run_steps(weights, traces, clocks, outputs, basis, constants, rewards[trial], wait_steps)
+        td.run_steps(weights, traces, clocks, outputs, basis, constants, rewards[row], wait_steps)
     return predictions
 
 

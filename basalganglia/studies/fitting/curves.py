@@ -13,13 +13,15 @@ from basalganglia.logs.table import Source
 from basalganglia.studies.fitting.sheets import amounts, folded, read_rows
 
 MOST_CUES = 100
+MOST_TRIALS = 100_000_000
+"""Of all subjects together."""
 
 
 class Curve(NamedTuple):
     """One subject's rows, and the trials that they stand for."""
 
     present: NDArray[np.float64]
-    """For each trial and cue, 1 if it was shown."""
+    """For each row and cue, 1 if it was shown."""
     reward: NDArray[np.float64]
     row: NDArray[np.int64]
     """The row that each trial counts towards."""
@@ -63,6 +65,10 @@ def read_curves(
     # A column that happens to be called "outcome" often holds the reward, so it has to be named.
     optional = ("cue", "outcome") if "outcome" in columns else ("cue",)
     rows = read_rows(data, needed, optional, columns, only, _read)
+    limits.require_within(
+        len(rows) * block, MOST_TRIALS, what="trials in all", where="data",
+        fix="Check block, or fit fewer subjects at a time",
+    )  # fmt: skip
     return {
         str(name): _curve(name, own, block, cue_duration_s)
         for name, own in rows.groupby("subject", sort=False, observed=True)
@@ -95,6 +101,6 @@ def _curve(name: str, rows: pd.DataFrame, block: int, cue_duration_s: float) -> 
     together = ((rows["trial"].diff() != 0) | (rows["session"].diff() != 0)).cumsum().to_numpy()
     row, turn = np.divmod(np.arange(len(rows) * block), block)
     row = row[np.lexsort((row, turn, together[row]))]
-    reward, response = rows["reward"].to_numpy(float), np.array(rows["response"], float)
+    reward, response = np.array(rows["reward"], float), np.array(rows["response"], float)
     labels = rows["cue"].to_numpy(str), together, rows["outcome"].to_numpy(str)
-    return Curve(shown[kind[row]], reward[row], row, response, *labels, cue_duration_s)
+    return Curve(shown[kind], reward, row, response, *labels, cue_duration_s)

@@ -5,42 +5,25 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from basalganglia import models
 from basalganglia.interface import World
 from basalganglia.models import td
+from basalganglia.models.stepper import ENDED
 from basalganglia.studies.fitting import choice_likelihood, curve_likelihood
-from basalganglia.studies.fitting.choices import Choices
+from basalganglia.studies.fitting.choice_likelihood import FORGET_ALL, FORGET_CHOICES
+from basalganglia.studies.fitting.choices import MISSED, Choices
 from basalganglia.studies.fitting.curves import Curve
 from basalganglia.studies.fitting.search import DEVIANCE, Floats, Range
 
-CHOICE_MODELS = choice_likelihood.MODELS
-CURVE_MODELS = tuple(curve_likelihood.PARAMETERS)
 WAIT_S = 30.0
 """Between trials, for the TD models."""
 
 _RATE = Range(0, 1, bend=3)
 _SLOW_RATE = Range(1e-4, 1, bend=7)
 _VARIANCE = Range(1e-4, 1e4, bend=18, open_ended=True)
-
-
-def adjustable(model: str, two_step: bool) -> tuple[list[str], list[str]]:
-    """List the parameters that are fitted by default, and all that change the likelihood."""
-    if model in CURVE_MODELS:
-        usual = {
-            "rescorla_wagner": ["alpha"],
-            "kalman": ["diffusion_variance", "noise_variance"],
-        }.get(model, ["learning_rate", "attention_rate"])
-        every = list(curve_likelihood.PARAMETERS[model])
-    else:
-        usual = ["learning_rate", "inverse_temperature"]
-        every = [*usual, "perseveration", "actor_rate"]
-        if two_step:
-            usual += ["trace_decay", "weight"]
-            every = list(choice_likelihood.PARAMETERS)
-    every = [key for key in every if key in models.named(model).declared()]
-    return [key for key in usual if key in every], every
 
 
 class Problem(ABC):
@@ -85,7 +68,7 @@ class ChoiceProblem(Problem):
         rewards = np.append(np.nan_to_num(data.reward), 0)
         self._span = float(np.ptp(rewards)) or 1.0
         super().__init__(model, choice_likelihood.PARAMETERS, free, fixed)
-        self._data, self._model = data, CHOICE_MODELS.index(model)
+        self._data, self._model = data, choice_likelihood.MODELS.index(model)
         widths = np.array([data.options] + [data.second_options] * data.states)
         self._offered = (np.arange(widths.max()) < widths[:, None]).astype(float)
         self._trial, self._steps, self._rewards = _steps(data)
@@ -93,7 +76,7 @@ class ChoiceProblem(Problem):
 
     def details(self, values: Floats) -> tuple[dict[str, float], dict[str, Any]]:
         self(values[None])
-        state = self._steps[:, 0]
+        state = self._steps[:, choice_likelihood.STATE]
         chance = -float(np.log(self._offered.sum(axis=1))[state].sum())
         return {"chance_log_likelihood": chance}, {
             "trial": self._trial + 1,
@@ -115,21 +98,22 @@ class ChoiceProblem(Problem):
         return choice_likelihood.log_likelihoods(points, self._model, self._offered, *trials)
 
 
-def _steps(data: Choices) -> tuple[Any, Any, Floats]:
+def _steps(data: Choices) -> tuple[NDArray[np.int64], NDArray[np.int64], Floats]:
     """Return the trial of each choice that was made, and what `log_likelihoods` takes of it."""
-    none = np.full(len(data.choice), -1)
-    onward = np.where(data.state >= 0, data.state + 1, -1)
-    made = data.choice >= 0
+    made = data.choice != MISSED
     # A missed trial passes on its place as the start of a session.
     fresh = np.zeros(len(made), bool)
     fresh[made] = np.diff(np.cumsum(data.fresh)[made], prepend=-1) > 0
-    forget = np.where(fresh, 2, ~(data.follows & np.roll(made, 1)))
-    first = [0 * none, data.choice, onward, data.second_choice, forget]
-    second = [onward, data.second_choice, none, none, 0 * none]
-    steps = np.array([first, second], np.int64).transpose(2, 0, 1).reshape(-1, 5)
-    first_reward = np.where(onward > 0, 0, np.nan) if data.states else data.reward
+    parted = ~(data.follows & np.roll(made, 1))
+    forget = np.select([fresh, parted], [FORGET_ALL, FORGET_CHOICES])
+    onward = np.where(data.state == MISSED, ENDED, data.state + 1)
+    first = np.broadcast_arrays(0, data.choice, onward, data.second_choice, forget)
+    second = np.broadcast_arrays(onward, data.second_choice, ENDED, MISSED, 0)
+    # Each trial's first choice, then its second.
+    steps = np.column_stack([*first, *second]).astype(np.int64).reshape(-1, len(first))
+    first_reward = np.where(onward == ENDED, np.nan, 0) if data.states else data.reward
     rewards = np.column_stack([first_reward, data.reward]).ravel()
-    kept = np.flatnonzero(steps[:, 1] >= 0)
+    kept = np.flatnonzero(steps[:, choice_likelihood.ACTION] != MISSED)
     return kept // 2, steps[kept], rewards[kept]
 
 
@@ -174,7 +158,7 @@ class CurveProblem(Problem):
         return totals
 
     def _predictions(self, point: Floats) -> Floats:
-        agent, trials = self.agent, (self._data.present, self._data.reward)
+        agent, trials = self.agent, (self._data.present, self._data.reward, self._data.row)
         if not isinstance(agent, td.TemporalDifference):
             model = curve_likelihood.TRIAL_MODELS.index(self._model)
             return curve_likelihood.trial_predictions(point, model, *trials)

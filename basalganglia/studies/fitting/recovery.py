@@ -2,20 +2,26 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from basalganglia.errors import DescriptionError, require_known
-from basalganglia.experiment import Experiment, limits
+from basalganglia.experiment import Experiment
 from basalganglia.runner import arguments, dispatch
 from basalganglia.runner.job import prepare
 from basalganglia.seeds import derive
-from basalganglia.studies import grid
+from basalganglia.studies import grid, totals
+from basalganglia.studies.fitting.candidates import (
+    CHOICE_MODELS,
+    adjustable,
+    candidates,
+    model_names,
+)
 from basalganglia.studies.fitting.choices import Choices, choices_in, read_choices
-from basalganglia.studies.fitting.estimation import candidates, estimate, model_names
-from basalganglia.studies.fitting.problems import CHOICE_MODELS, adjustable
+from basalganglia.studies.fitting.estimation import estimate, is_best
 
 Ranges = Mapping[str, tuple[float, float]]
 USUAL_RANGES: Ranges = {
@@ -24,7 +30,6 @@ USUAL_RANGES: Ranges = {
     "trace_decay": (0, 1),
     "weight": (0, 1),
 }
-MOST_SUBJECTS = 10_000
 
 
 def parameter_recovery(
@@ -117,9 +122,9 @@ def model_recovery(
         _, data = _simulate(name, design, subjects, ranges, seed, workers, progress)
         chosen = candidates(names, data, list(ranges), {})
         fits = estimate(data, chosen, intervals=False, workers=workers, progress=progress).fits
-        bic = fits.pivot(index="subject", columns="model", values="bic")[names]
-        best = bic.lt(bic.min(axis=1) + 1e-3, axis=0)
-        shares = best.div(best.sum(axis=1), axis=0).mean()
+        best = is_best(fits)
+        credit = best / best.groupby(fits["subject"]).transform("sum")
+        shares = credit.groupby(fits["model"], sort=False).mean()
         rows += [(name, fitted, share) for fitted, share in shares.items()]
     return pd.DataFrame(rows, columns=["simulated", "fitted", "share"])
 
@@ -137,7 +142,8 @@ def _design(
     known = {key for name in names for key in adjustable(name, _is_two_step(design))[1]}
     for key, ends in ranges.items():
         require_known(key, known, kind="parameter that acts in this task", where="ranges")
-        if np.shape(ends) != (2,) or not ends[0] <= ends[1]:
+        is_pair = np.shape(ends) == (2,) and all(isinstance(end, Real) for end in ends)
+        if not is_pair or not ends[0] <= ends[1]:
             raise DescriptionError(f"ranges, {key}: got {ends!r}. Give (lowest, highest).")
     if trials is None:
         return design
@@ -160,7 +166,9 @@ def _simulate(
     progress: bool,
 ) -> tuple[list[dict[str, Any]], dict[str, Choices]]:
     subjects = arguments.whole_number(subjects, "subjects", least=1)
-    limits.require_within(subjects, MOST_SUBJECTS, what="asked", where="subjects", fix="Use fewer")
+    totals.require_within_limits(
+        subjects, [design], [{}], where="subjects", fix="Use fewer subjects or trials"
+    )
     seed = arguments.whole_number(seed, "seed", least=0)
     usual, every = adjustable(model, _is_two_step(design))
     ends = {key: {**USUAL_RANGES, **ranges}[key] for key in every if key in (*usual, *ranges)}

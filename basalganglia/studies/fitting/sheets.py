@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from basalganglia.errors import DescriptionError, require_known
+from basalganglia.experiment import limits
 from basalganglia.experiment.fields import LARGEST_NUMBER
 from basalganglia.logs import UserTable, read_table
 from basalganglia.logs.labels import one_spelling, session_ranks
@@ -59,6 +60,10 @@ def read_rows(
     rows = pd.concat(parts, ignore_index=True)
     if rows.empty:
         raise DescriptionError("only: no row has all of these values. Give fewer.")
+    limits.require_within(
+        rows["subject"].nunique(), limits.SUBJECTS, what="subjects",
+        where=f"column {names['subject']!r}", fix="Check that it is the right column",
+    )  # fmt: skip
     return _in_order(rows)
 
 
