@@ -51,6 +51,11 @@ def to_si(written: object, dimension: str) -> float:
     return value
 
 
+def counted(number: int, noun: str) -> str:
+    """Write a count with its noun: ``1 session``, ``2 sessions``."""
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def split_quantity(written: object) -> tuple[float, str] | None:
     """Return the number and the unit, which may be empty, or None if no number comes first."""
     match = _QUANTITY.fullmatch(str(written).strip())

@@ -9,7 +9,7 @@ from toy_agents import Learner
 
 import basalganglia as bg
 from basalganglia.cli import main
-from basalganglia.runner import job
+from basalganglia.runner import job, launch
 
 BRIEF = """
 outcomes = { food = 1 }
@@ -110,6 +110,21 @@ def test_saved_animals_keep_their_circuit_parameters_and_seed(command, tmp_path)
     assert status == 2
     assert "does not fit" in error
     assert not (tmp_path / "third").exists()
+
+
+def test_the_demo_leaves_a_folder_of_other_files_alone(command, tmp_path):
+    (tmp_path / "demo").mkdir()
+    (tmp_path / "demo" / "dopamine.png").write_text("mine")
+    status, _, error = command("demo")
+    assert (status, "holds files that are not a demo" in error) == (2, True)
+    assert [path.read_text() for path in (tmp_path / "demo").iterdir()] == ["mine"]
+
+
+def test_a_lack_of_memory_is_one_line(command, monkeypatch):
+    monkeypatch.setattr(launch, "prepare", lambda *_, **__: bytes(2**60))
+    status, _, error = command("run", "yin2004", "--out", "out")
+    assert (status, error.count("\n")) == (1, 1)
+    assert "out of memory" in error
 
 
 def test_the_demo_writes_three_figures_and_prints_its_table(command, tmp_path, monkeypatch):

@@ -180,3 +180,17 @@ def test_a_mistake_in_ones_own_task_is_named(event, message):
     phase = bg.Phase(name="p", task=Stuck, duration="5 s")
     with pytest.raises(bg.DescriptionError, match=f"Stuck.on_timer: {message}"):
         run(bg.Experiment(outcomes={"food": 1}, phases=[phase]), Runner())
+
+
+@pytest.mark.parametrize("time_s", [None, float("nan"), "3 s"])
+def test_a_timer_of_ones_own_task_that_is_no_time_is_named(time_s):
+    class Timeless(bg.Task):
+        def __init__(self, random):
+            self.timer_s = time_s
+
+        def on_timer(self):
+            return []
+
+    phase = bg.Phase(name="p", task=Timeless, duration="5 s")
+    with pytest.raises(bg.DescriptionError, match=r"Timeless\.__init__: timer_s is"):
+        run(bg.Experiment(phases=[phase]), Metronome())

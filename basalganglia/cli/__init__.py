@@ -12,7 +12,8 @@ from basalganglia.cli.compare import compare
 from basalganglia.cli.design import power, robustness, sweep
 from basalganglia.cli.figure import figure
 from basalganglia.cli.fitting import fit
-from basalganglia.cli.lab import export, replay, report
+from basalganglia.cli.replay import replay
+from basalganglia.cli.sharing import export, report
 from basalganglia.cli.simulate import demo, run
 from basalganglia.errors import DescriptionError
 
@@ -26,18 +27,13 @@ app = typer.Typer(
 )
 app.command()(demo)
 app.command("list")(list_shipped)
-app.command()(show)
-app.command()(run)
-app.command()(claims)
-app.command()(power)
-app.command()(sweep)
-app.command()(robustness)
-app.command()(export)
-app.command()(replay)
-app.command()(report)
-app.command()(figure)
-app.command()(fit)
-app.command()(compare)
+for command in (
+    *(show, run, compare, claims),
+    *(sweep, power, robustness),
+    *(fit, replay),
+    *(figure, report, export),
+):
+    app.command()(command)
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
@@ -53,6 +49,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except DescriptionError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)
+    except MemoryError:
+        typer.echo("Error: out of memory. Use fewer workers, or a smaller input.", err=True)
+        sys.exit(1)
     except OSError as error:
         typer.echo(f"Error: {error}. Put that right, then repeat the command.", err=True)
         sys.exit(1)

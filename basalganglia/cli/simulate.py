@@ -1,14 +1,11 @@
 """The commands that simulate."""
 
-from pathlib import Path
-from typing import Annotated
-
 import typer
-from typer import Option
 
 import basalganglia as bg
 from basalganglia.cli import options
-from basalganglia.cli.text import columns, counted
+from basalganglia.cli.text import columns
+from basalganglia.units import counted
 
 
 def run(
@@ -32,30 +29,35 @@ def run(
 
 
 def demo(
-    out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")] = Path("demo"),
+    out: options.Out = "demo",
     subjects: options.Subjects = None,
     seed: options.Seed = None,
     workers: options.Workers = None,
 ) -> None:
     """Simulate from nothing, and draw the three main figures."""
     # Imported here to keep `--help` quick.
-    from basalganglia.runner.dispatch import simulate
+    from basalganglia.results.folders import claimed
+    from basalganglia.runner import arguments
+    from basalganglia.runner.dispatch import check_workers, simulate
     from basalganglia.runner.job import prepare
 
+    folder = arguments.path(out, "out", "the path of a folder")
+    check_workers(workers, None)
     names = ("schultz1997", "habits")
-    jobs = [prepare(name, subjects=subjects, seed=seed, out=out / name) for name in names]
-    simulate(jobs, workers=workers)
-    conditioning, habits = (job.results() for job in jobs)
-    lesions = {each.region for each in habits.experiment.manipulations if each.region is not None}
-    figures = {
-        "dopamine.png": bg.plot.dopamine(conditioning),
-        "devaluation.png": bg.plot.devaluation(habits),
-        "circuit.png": bg.plot.circuit(bg.load_circuit("two_loops"), lesions=sorted(lesions)),
-    }
-    for name, figure in figures.items():
-        figure.savefig(out / name)
+    jobs = [prepare(name, subjects=subjects, seed=seed, out=folder / name) for name in names]
+    with claimed(folder, "demo", {"protocols": names}):
+        simulate(jobs, workers=workers)
+        conditioning, habits = (job.results() for job in jobs)
+        lesions = {each.region for each in habits.experiment.manipulations if each.region}
+        figures = {
+            "dopamine.png": bg.plot.dopamine(conditioning),
+            "devaluation.png": bg.plot.devaluation(habits),
+            "circuit.png": bg.plot.circuit(bg.load_circuit("two_loops"), lesions=sorted(lesions)),
+        }
+        for name, figure in figures.items():
+            figure.savefig(folder / name)
     typer.echo(_devaluation_table(habits))
-    typer.echo(f"Wrote {', '.join(str(out / name) for name in figures)}", err=True)
+    typer.echo(f"Wrote {', '.join(str(folder / name) for name in figures)}", err=True)
 
 
 def _devaluation_table(results: "bg.Results") -> str:

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+from basalganglia.units import counted as counted
+
 
 def columns(rows: Iterable[Sequence[object]]) -> str:
     """Line up the cells of `rows`, indented under a heading."""
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
-
-
-def counted(count: int, noun: str) -> str:
-    """Write a count with its noun: ``1 session``, ``2 sessions``."""
-    return f"{count} {noun}{'' if count == 1 else 's'}"

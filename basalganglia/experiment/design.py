@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 from pydantic import StrictStr, model_validator
 
 from basalganglia import catalog
@@ -33,6 +32,8 @@ from basalganglia.experiment.manipulation import Manipulation
 from basalganglia.experiment.maze import Maze
 from basalganglia.experiment.phase import Phase
 from basalganglia.experiment.runs import check_runs
+from basalganglia.experiment.size import check_animal_size
+from basalganglia.experiment.trial import Trial
 from basalganglia.experiment.triggers import check_triggers
 
 
@@ -101,10 +102,7 @@ class Experiment(Description):
 
     def longest_s(self, group: Group) -> float:
         """Return the most simulated time that one animal of `group` can need."""
-        return sum(
-            phase.sessions_of(group) * phase.longest_session_s(group)
-            for phase in self.phases_of(group)
-        )
+        return sum(phase.longest_s(group, self.maze) for phase in self.phases_of(group))
 
     def to_data(self) -> dict[str, Any]:
         """Return the experiment as the plain data that its file would hold."""
@@ -116,6 +114,7 @@ class Experiment(Description):
         _check_names(self)
         check_runs(self.maze, self.phases)
         _check_groups(self)
+        check_animal_size(self)
         _check_everything_applies(self)
         check_triggers(self)
         return self
@@ -207,65 +206,44 @@ def _check_names(experiment: Experiment) -> None:
         "phase": {phase.name for phase in experiment.phases},
     }
     for place, kind, name in _references(experiment):
-        if name is not None and not declared[kind]:
+        if name is None:
+            continue
+        if not declared[kind]:
             home = {"response": "actions or response", "place": "maze"}.get(kind, f"{kind}s")
             raise DescriptionError(
                 f"{place}: no {kind} {name!r}. Declare it in {home}, at the top."
             )
-        if name is not None:
-            require_known(name, declared[kind], kind=kind, where=place)
+        require_known(name, declared[kind], kind=kind, where=place)
+    factors = {factor: set(levels) for factor, levels in experiment.factors.items()}
     for place, part in _restricted_parts(experiment):
         for factor, levels in part.only.items():
-            require_known(factor, experiment.factors, kind="factor", where=f"{place}.only")
+            require_known(factor, factors, kind="factor", where=f"{place}.only")
             for level in levels:
-                known = experiment.factors[factor]
-                require_known(level, known, kind="level", where=f"{place}.only.{factor}")
+                require_known(level, factors[factor], kind="level", where=f"{place}.only.{factor}")
 
 
 def _check_groups(experiment: Experiment) -> None:
     groups = experiment.groups
-    timed, trials, hours, phases = np.zeros((4, len(groups)))
+    idle = set(range(len(groups)))
     for index, phase in enumerate(experiment.phases):
-        timed_hz = sum(
-            1 / schedule.period_s
-            for _, action, schedule in phase.all_schedules()
-            if action is None or schedule.kind == "omission"
-        )
-        for cohort in map(np.array, phase.cohorts(groups)):
-            group = groups[cohort[0]]
-            phase_s = phase.sessions_of(group) * phase.longest_session_s(group)
-            timed[cohort] += phase_s * timed_hz
-            count = _count_trials(phase, group, f"phases[{index}].trials")
-            trials[cohort] += phase.sessions * count
-            hours[cohort] += phase_s / 3600
-            phases[cohort] += 1
-    if not phases.all():
-        levels = ", ".join(f"{key} = {level!r}" for key, level in groups[phases.argmin()].items())
+        for cohort in phase.cohorts(groups):
+            _check_trials(phase.trials_of(groups[cohort[0]]), f"phases[{index}].trials")
+            idle.difference_update(cohort)
+    if idle:
+        levels = ", ".join(f"{key} = {level!r}" for key, level in groups[min(idle)].items())
         raise DescriptionError(
             f"factors: the group {levels} has no phase. Give it one, or remove the level."
         )
-    for what, amounts, limit in (
-        ("timed outcomes", timed, limits.TIMED_OUTCOMES_PER_SUBJECT),
-        ("trials", trials, limits.TRIALS_PER_SUBJECT),
-        ("simulated hours", hours, limits.HOURS_PER_SUBJECT),
-    ):
-        limits.require_within(
-            amounts.max(), limit, what=f"{what} for one animal", where="phases",
-            fix="Use fewer or shorter sessions",
-        )  # fmt: skip
 
 
-def _count_trials(phase: Phase, group: Group, where: str) -> int:
-    """Check the trials or runs that `group` gets in one session, and count them."""
-    trials = phase.trials_of(group)
+def _check_trials(trials: list[Trial], where: str) -> None:
+    """Check the trials that a group gets in one session."""
     if (name := repeated(trial.name for trial in trials)) is not None:
         raise DescriptionError(f"{where}: two are named {name!r}. Give each its own name.")
-    count = sum(trial.count for trial in trials) + (phase.runs or 0)
     limits.require_within(
-        count, limits.TRIALS_PER_SESSION, what="trials in a session", where=where,
-        fix="Lower the count",
+        sum(trial.count for trial in trials), limits.TRIALS_PER_SESSION,
+        what="trials in a session", where=where, fix="Lower the count",
     )  # fmt: skip
-    return count
 
 
 def _check_everything_applies(experiment: Experiment) -> None:

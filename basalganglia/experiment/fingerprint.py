@@ -6,6 +6,7 @@ import inspect
 import sys
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
+from importlib.metadata import version
 from numbers import Number
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -20,6 +21,12 @@ _SIMULATING = (
 _BOOKKEEPING = frozenset(
     {"__dict__", "__doc__", "__firstlineno__", "__module__", "__slotnames__", "_abc_impl"}
 )
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    """Return the versions of the installed packages that decide what a run gives."""
+    return {name: version(name) for name in ("basalganglia", "brian2", "numba", "numpy")}
 
 
 @cache

@@ -21,7 +21,6 @@ from basalganglia.experiment.fields import (
 
 ROUNDING = 0.002
 """How far from 1 probabilities may add up, so that thirds can be written as 0.333."""
-MOST_SAMPLES = 1_000
 
 Reference = tuple[str, str, str | None]
 """Where a name is used, its kind, and the name."""
@@ -79,8 +78,9 @@ class Place(Description):
         if self.samples is not None and self.cue is None:
             raise DescriptionError("cue: missing. Add the cues that the samples are drawn from.")
         limits.require_within(
-            self.samples or 0, MOST_SAMPLES, what="samples", where="samples", fix="Use fewer"
-        )
+            self.samples or 0, limits.CUE_SAMPLES_PER_PLACE, what="samples", where="samples",
+            fix="Use fewer",
+        )  # fmt: skip
         return self
 
 

@@ -24,6 +24,7 @@ from basalganglia.experiment.fields import (
     read_duration,
     require_keys,
 )
+from basalganglia.experiment.maze import Maze
 from basalganglia.experiment.own_task import OwnTask
 from basalganglia.experiment.replay import Replay
 from basalganglia.experiment.runs import Runs
@@ -156,16 +157,18 @@ class Phase(Runs, Restricted):
         """Return the time at which a session starts: 0, except on the clock of a replayed log."""
         return self.replay.of(group)[session - 1].origin_s if self.replay else 0.0
 
-    def longest_session_s(self, group: Group) -> float:
-        """Return the longest that one session can last."""
+    def longest_s(self, group: Group, maze: Maze | None = None) -> float:
+        """Return the longest that all its sessions can last. A `maze` adds the time in the goal."""
         if self.replay:
-            return self.replay.longest_s(group)
+            return sum(session.duration_s for session in self.replay.of(group))
         if self.intertrial is None:
-            return self.duration_s or 0.0
+            return self.sessions * (self.duration_s or 0.0)
         wait_s = self.intertrial.max_s
         if self.runs:
-            return wait_s + self.runs * (self.longest_run_s + wait_s)
-        return wait_s + sum(trial.count * (trial.end_s + wait_s) for trial in self.trials_of(group))
+            run_s = self.longest_run_s + (maze.goal_time_s if maze else 0.0)
+            return self.sessions * (wait_s + self.runs * (run_s + wait_s))
+        trials_s = sum(trial.count * (trial.end_s + wait_s) for trial in self.trials_of(group))
+        return self.sessions * (wait_s + trials_s)
 
     @field_validator("free", mode="before")
     @classmethod

@@ -36,7 +36,7 @@ class RecordedSession(Description):
 
     def rows(self) -> NDArray[np.float64]:
         """Return `events` as three columns."""
-        return np.array(self.events.split(), dtype=float).reshape(-1, 3)
+        return np.fromstring(self.events, sep=" ").reshape(-1, 3)
 
 
 class Replay(Description):
@@ -52,10 +52,6 @@ class Replay(Description):
     def of(self, group: Group) -> tuple[RecordedSession, ...]:
         """List the sessions that `group` gets."""
         return self.sessions.get(group.get(ANIMAL, ""), ())
-
-    def longest_s(self, group: Group) -> float:
-        """Return the length of the longest session that `group` gets."""
-        return max((session.duration_s for session in self.of(group)), default=0.0)
 
     def references(self) -> Iterator[tuple[str, str, str]]:
         """Yield the place, kind and name of each use of a cue or outcome."""

@@ -135,13 +135,13 @@ def check_runs(maze: Maze | None, phases: Sequence[Runs]) -> None:
         return
     if not running:
         raise DescriptionError("maze: no phase runs it. Give a phase runs, or remove the maze.")
+    names, exits = set(maze.names), exits_of(maze.moves)
     for where, phase in running.items():
-        _check_places(maze, phase, where)
+        _check_places(names, exits, phase, where)
     _check_reachable(maze, list(running.values()))
 
 
-def _check_places(maze: Maze, phase: Runs, where: str) -> None:
-    names, exits = set(maze.names), exits_of(maze.moves)
+def _check_places(names: set[str], exits: Exits, phase: Runs, where: str) -> None:
     used = {"baits": phase.baits, "start": phase.start, "blocked": phase.blocked}
     used |= {f"moves[{index}].to": move.to for index, move in enumerate(phase.moves)}
     for key, places in (used | {"ends": phase.ends}).items():

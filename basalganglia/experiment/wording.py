@@ -8,11 +8,7 @@ from basalganglia.experiment.maze import Maze, Move
 from basalganglia.experiment.phase import Phase
 from basalganglia.experiment.schedule import Schedule
 from basalganglia.experiment.trial import Trial, TrialOutcome
-
-
-def counted(number: int, noun: str) -> str:
-    """Put a number before its noun, which is plural unless the number is 1."""
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+from basalganglia.units import counted as counted
 
 
 def phase_rows(phase: Phase) -> Iterator[tuple[str, str]]:

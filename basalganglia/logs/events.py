@@ -20,6 +20,8 @@ COLUMNS = ("subject", "session", "time_s", "event", "amount", "duration_s")
 _NEEDED, _OPTIONAL = ("time_s", "event"), ("amount", "duration_s")
 _CLOCK_TURNS_S = 11 * 3600
 """A 12-hour or 24-hour clock that starts again goes back by more than this."""
+_SHORTEST_STRETCH = 4
+"""The fewest rows in rising order that could be a session of their own."""
 
 
 def read_events(
@@ -196,18 +198,21 @@ def _require_one_clock(table: UserTable, events: pd.DataFrame) -> None:
     Rows in no order, or grouped by event, are fine. Unlabelled sessions show as long rising
     stretches that have events in common and cover the same times.
     """
+    all_times_s, codes = events["time_s"].to_numpy(), events["event"].cat.codes.to_numpy()
     for rows in events.groupby(["subject", "session"], observed=True).indices.values():
-        times_s = events["time_s"].to_numpy()[rows]
-        starts = np.flatnonzero(np.diff(times_s) < 0) + 1
-        if not 0 < len(starts) < len(rows) / 4:
+        if len(rows) < 2 * _SHORTEST_STRETCH:
             continue
-        names = np.split(events["event"].cat.codes.to_numpy()[rows], starts)
+        times_s = all_times_s[rows]
+        starts = np.flatnonzero(np.diff(times_s) < 0) + 1
+        if not 0 < len(starts) < len(rows) / _SHORTEST_STRETCH:
+            continue
+        names = np.split(codes[rows], starts)
         stretches = np.split(times_s, starts)
         for index, start in enumerate(starts):
             one, other = stretches[index : index + 2]
             shared_s = min(one[-1], other[-1]) - max(one[0], other[0])
             if (
-                min(len(one), len(other)) >= 4
+                min(len(one), len(other)) >= _SHORTEST_STRETCH
                 and shared_s > max(np.ptp(one), np.ptp(other)) / 4
                 and np.intersect1d(names[index], names[index + 1]).size
             ):

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from basalganglia.errors import DescriptionError
 from basalganglia.experiment import Experiment, limits
 from basalganglia.experiment.fields import read_duration, repeated
@@ -74,11 +76,8 @@ def replay_experiment(
         sources, columns=columns, time_unit=time_unit, layout=layout, codes=codes,
         names=[*cues, *outcomes, *ends.values()],
     )  # fmt: skip
+    _require_few_labels(events, where)
     known = {name.casefold(): name for name in events["event"].cat.categories}
-    limits.require_within(
-        len(known), limits.NAMES, what="different events", where=where,
-        fix="Check that the event column holds names or codes",
-    )  # fmt: skip
     roles = _roles(cues, outcomes, ends, known, where)
     given_s = _lengths(cue_duration, roles)
     sessions = {}
@@ -102,6 +101,20 @@ def replay_experiment(
         "phases": [{"name": PHASE, "replay": replay}],
     }
     return Experiment.from_data(description, where=where)
+
+
+def _require_few_labels(events: pd.DataFrame, where: str) -> None:
+    """Refuse too many events, subjects or sessions, which is what a wrong column gives."""
+    sessions = events.groupby("subject", observed=True)["session"].nunique()
+    for column, what, amount, limit in (
+        ("event", "different events", events["event"].nunique(), limits.NAMES),
+        ("subject", "subjects", len(sessions), limits.GROUPS),
+        ("session", "sessions of one subject", sessions.max(), limits.SESSIONS_PER_PHASE),
+    ):
+        limits.require_within(
+            amount, limit, what=what, where=where,
+            fix=f"Check that the {column} column is the right one, or split the log",
+        )  # fmt: skip
 
 
 def _names(given: object) -> list[str]:

@@ -79,10 +79,7 @@ def replay(
         raise DescriptionError("log: is an experiment already. Leave out how to read it.")
     agent = template_for(model, parameters, engine, start.recipe.model if start else None, log)
     experiment, matched = _instrumented(log, agent, site, rate), None
-    job = prepare(
-        experiment, model, subjects=subjects, seed=seed, parameters=parameters, engine=engine,
-        start=start, out=out,
-    )  # fmt: skip
+    job = prepare(experiment, agent, subjects=subjects, seed=seed, start=start, out=out)
     if trace is not None:
         usual_signal(job.recipe.signals)
         recorded = read_trace(trace, columns=trace_columns, time_unit=trace_time_unit)

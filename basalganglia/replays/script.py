@@ -9,12 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from basalganglia.errors import DescriptionError
+from basalganglia.experiment.limits import HOURS_PER_REPLAYED_SESSION
 from basalganglia.experiment.replay import CLOCK_DECIMALS, Code, RecordedSession
 
 MARGIN_S = 10.0
 """Simulated after the last event, and before the first where the clock is far from 0."""
 LONGEST_WAIT_S = 600.0
-LONGEST_SESSION_H = 100
 USUAL_CUE_S = 1.0
 _LONGEST_DELAY_S = 120.0
 _GAP_S = 0.05
@@ -86,17 +86,16 @@ def script(
             if name in roles.outcomes:
                 codes[rows[amounts[rows] > 0]] = numbers["outcome", name]
 
-    parts = []
+    parts = [(times_s, codes, amounts)]
     for cue, length_s in lengths_s.items():
         onsets = np.flatnonzero(names.isin(_events_of(cue, roles.cues)))
         ends = np.flatnonzero(names.isin(_events_of(cue, roles.ends)))
         logged_s = events["duration_s"].to_numpy()[onsets]
         used, added_s = _ends(times_s[onsets], times_s[ends], logged_s, length_s)
         codes[ends[used]] = numbers["cue_off", cue]
-        parts.append((added_s, np.full(len(added_s), numbers["cue_off", cue]), added_s * 0 + 1))
-    times_s, codes, amounts = map(
-        np.concatenate, zip((times_s, codes, amounts), *parts, strict=True)
-    )
+        added_codes = np.full(len(added_s), numbers["cue_off", cue])
+        parts.append((added_s, added_codes, np.ones(len(added_s))))
+    times_s, codes, amounts = map(np.concatenate, zip(*parts, strict=True))
     return _session(times_s, codes, amounts, str(events["session"].iloc[0]), where)
 
 
@@ -123,11 +122,11 @@ def _session(
     first_s = times_s.min()
     origin_s = 0 if 0 <= first_s <= LONGEST_WAIT_S else math.floor(first_s - MARGIN_S)
     times_s = (times_s - origin_s).round(CLOCK_DECIMALS)
-    if (hours := times_s.max() / 3600) > LONGEST_SESSION_H:
+    if (hours := times_s.max() / 3600) > HOURS_PER_REPLAYED_SESSION:
         raise DescriptionError(
             f"{where}: the events span {hours:,.0f} h, and a session may last "
-            f"{LONGEST_SESSION_H} h. If the times are not seconds, give the time unit. If there "
-            "are several sessions, add a session column."
+            f"{HOURS_PER_REPLAYED_SESSION} h. If the times are not seconds, give the time unit. "
+            "If there are several sessions, add a session column."
         )
     order = np.lexsort((codes, times_s))
     rows = zip(*(column[order].tolist() for column in (times_s, codes, amounts)), strict=True)

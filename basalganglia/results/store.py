@@ -44,6 +44,10 @@ class Store:
         self.digest = digest
         self._seen_whole: set[tuple[int, str, int, int]] = set()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Each animal's task carries the store, so it must not grow with the number of animals.
+        return Store, (self.folder, self.digest)
+
     @classmethod
     def temporary(cls, digest: str) -> "Store":
         """Make a folder that is deleted with the returned object."""
@@ -124,6 +128,16 @@ class Store:
             return pq.read_table(
                 path, filters=filters, partitioning=None, page_checksum_verification=True
             )
+
+    def count_rows(self, number: int, table: str, filters: Any = None) -> int:
+        """Count what `read_table` would give, in little memory. Without filters, at once."""
+        path = self._verified(number, f"{table}.parquet")
+        with _reading(path):
+            if filters is None:
+                return int(pq.read_metadata(path).num_rows)
+            from pyarrow.dataset import dataset  # Slow to import, and only large tables need it.
+
+            return int(dataset(path).count_rows(pq.filters_to_expression(filters)))
 
     def read_state(self, number: int) -> dict[str, NDArray[Any]]:
         """Read what an animal carried at the end of the run."""

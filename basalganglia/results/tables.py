@@ -19,6 +19,7 @@ from basalganglia.results.store import Store
 SESSION_KEY = ["subject", "phase", "session"]
 Selection = str | Iterable[str] | None
 """One name, several, or None for all."""
+_IN_PARTS = "Read it in parts, by phase and subject"
 
 
 class Tables:
@@ -92,7 +93,7 @@ class Tables:
         """
         info, phases = self.sampling(name, phase)
         animals = self._animals(subject)
-        self._require_readable(name, phases, animals)
+        self._check_samples(name, phases, animals)
         channels = pa.array(info.channels, pa.string())
 
         def long(animal: Subject) -> pa.Table:
@@ -123,6 +124,7 @@ class Tables:
         """
         populations, phases = self.recording(name, phase)
         animals = self._animals(subject)
+        self._check_spikes(name, _spike_filters(populations, phases), animals)
         tables = (self.spikes_of(animal.number, populations, phases) for animal in animals)
         return self._labelled(tables, animals)
 
@@ -185,12 +187,13 @@ class Tables:
     ) -> pa.Table:
         """Read one animal's spikes in time order, with neurons numbered across `populations`."""
         names = pa.array([population.name for population in populations])
-        filters = [("population", "in", names), ("phase", "in", pa.array(phases, pa.string()))]
-        table = self.store.read_table(number, "spikes", filters)
+        table = self.store.read_table(number, "spikes", _spike_filters(populations, phases))
         first_neurons = np.cumsum([0, *(population.size for population in populations)])
         neuron = table["neuron"].to_numpy() + first_neurons[_positions(table["population"], names)]
         phase_order = _positions(table["phase"], pa.array(self.phases(None)))
-        order = np.lexsort((neuron, table["time_s"], table["session"], phase_order))
+        # Complex numbers sort by time and then by neuron, and one key keeps the file's sorted runs.
+        moment = table["time_s"].to_numpy() + 1j * neuron
+        order = np.lexsort((moment, table["session"], phase_order))
         table = table.select(["phase", "session", "time_s"]).add_column(2, "neuron", [neuron])
         return table.take(order)
 
@@ -210,7 +213,7 @@ class Tables:
     def _deliveries(self) -> pd.DataFrame:
         return self._read("deliveries")
 
-    def _require_readable(self, name: str, phases: list[str], animals: Sequence[Subject]) -> None:
+    def _check_samples(self, name: str, phases: list[str], animals: Sequence[Subject]) -> None:
         sessions, numbers = self._sessions, [animal.number for animal in animals]
         times_s = sessions[sessions["subject"].isin(numbers)].groupby("phase")["duration_s"].sum()
         samples = sum(
@@ -219,9 +222,20 @@ class Tables:
             if phase.name in phases
         )
         limits.require_within(
-            samples * len(self.recipe.signals[name].channels), limits.SAMPLES_PER_TABLE,
-            what="rows", where=f"signals({name!r})", fix="Read it in parts, by phase and subject",
+            samples * len(self.recipe.signals[name].channels), limits.ROWS_PER_TABLE,
+            what="rows", where=f"signals({name!r})", fix=_IN_PARTS,
         )  # fmt: skip
+
+    def _check_spikes(self, name: str, filters: Any, animals: Sequence[Subject]) -> None:
+        count, rows = self.store.count_rows, 0
+        # Counting the selected spikes takes a scan, which a small recording is spared.
+        if sum(count(animal.number, "spikes") for animal in animals) > limits.ROWS_PER_TABLE:
+            for animal in animals:
+                rows += count(animal.number, "spikes", filters)
+                limits.require_within(
+                    rows, limits.ROWS_PER_TABLE, what=f"rows up to subject {animal.number}",
+                    where=f"spikes({name!r})", fix=_IN_PARTS,
+                )  # fmt: skip
 
     def _among(self, phase: Selection, recorded: list[str], what: str) -> list[str]:
         phases = recorded if phase is None else self.phases(phase)
@@ -243,15 +257,18 @@ class Tables:
         return animals
 
     def _read(self, table: str) -> pd.DataFrame:
-        return self._labelled(
-            self.store.read_table(subject.number, table) for subject in self.recipe.subjects
-        )
+        animals = self.recipe.subjects
+        limits.require_within(
+            sum(self.store.count_rows(animal.number, table) for animal in animals),
+            limits.ROWS_PER_TABLE, what="rows", where=table,
+            fix=f"Read each animal's {table}.parquet from {self.store.folder}, or split the run",
+        )  # fmt: skip
+        tables = (self.store.read_table(animal.number, table) for animal in animals)
+        return self._labelled(tables, animals)
 
-    def _labelled(
-        self, tables: Iterable[pa.Table], animals: Sequence[Subject] = ()
-    ) -> pd.DataFrame:
+    def _labelled(self, tables: Iterable[pa.Table], animals: Sequence[Subject]) -> pd.DataFrame:
         parts = []
-        for subject, table in zip(animals or self.recipe.subjects, tables, strict=True):
+        for subject, table in zip(animals, tables, strict=True):
             for position, (column, label) in enumerate(self.labels(subject).items()):
                 table = table.add_column(position, column, pa.repeat(label, len(table)))
             parts.append(table)
@@ -269,6 +286,11 @@ def select(selection: Selection, known: Collection[str], *, kind: str) -> list[s
     for name in names:
         require_known(name, known, kind=kind, where=kind)
     return names
+
+
+def _spike_filters(populations: list[PopulationInfo], phases: list[str]) -> list[Any]:
+    names = pa.array([population.name for population in populations])
+    return [("population", "in", names), ("phase", "in", pa.array(phases, pa.string()))]
 
 
 def _positions(values: pa.ChunkedArray, among: pa.Array) -> np.ndarray:

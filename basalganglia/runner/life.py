@@ -3,12 +3,12 @@
 import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from basalganglia.experiment import Experiment, Phase
-from basalganglia.experiment.fields import Group
 from basalganglia.experiment.manipulation import worth
 from basalganglia.experiment.replay import CLOCK_DECIMALS
 from basalganglia.interface import Agent, Spikes, World
@@ -58,26 +58,24 @@ def live(lab: Lab, subject: Subject) -> None:
 
 
 def _run_phase(lab: Lab, subject: Subject, phase: Phase, animal: Agent, log: "_Log") -> None:
-    manipulations = manipulations_on(subject, lab.experiment, phase)
-    offered = animal.signals(lab.world) if lab.experiment.signals_in(phase) else {}
-    signals = {name: hz for name, hz in lab.experiment.signals_in(phase).items() if name in offered}
+    experiment, group = lab.experiment, subject.group
+    manipulations = manipulations_on(subject, experiment, phase)
+    wanted = experiment.signals_in(phase)
+    offered = animal.signals(lab.world) if wanted else {}
+    signals = {name: rate_hz for name, rate_hz in wanted.items() if name in offered}
+    expected_s = expected_session_s(phase, group)
     # A saved animal that goes on in a phase of the same name gets new sessions, not a replay.
     earlier = subject.history.sessions.get(phase.name, 0)
-    for session in range(1, phase.sessions_of(subject.group) + 1):
-        stream = (subject.group, subject.number_in_group, phase.name, earlier + session)
-        log.begin(phase, subject.group, session)
+    for session in range(1, phase.sessions_of(group) + 1):
+        seed_of = partial(
+            derive, lab.seed, group, subject.number_in_group, phase.name, earlier + session
+        )
+        log.begin(phase.name, session, phase.origin_s(group, session), expected_s)
         duration_s = run_session(
             animal,
-            task_for(
-                phase,
-                subject.group,
-                derive(lab.seed, *stream, "task"),
-                lab.experiment.maze,
-                session,
-                lab.world,
-            ),
+            task_for(phase, group, seed_of("task"), experiment.maze, session, lab.world),
             log,
-            seed=derive(lab.seed, *stream, "agent"),
+            seed=seed_of("agent"),
             worth=worth(lab.values, manipulations),
             manipulations=manipulations,
             record=lab.recorded[phase.name],
@@ -94,10 +92,8 @@ class _Log:
         self._writer, self._meter = writer, meter
         self._done_s = 0.0
 
-    def begin(self, phase: Phase, group: Group, session: int) -> None:
-        self._session = (phase.name, session)
-        self._expected_s = expected_session_s(phase, group)
-        self._origin_s = phase.origin_s(group, session)
+    def begin(self, phase: str, session: int, origin_s: float, expected_s: float) -> None:
+        self._session, self._origin_s, self._expected_s = (phase, session), origin_s, expected_s
 
     def _clock(self, time_s: float) -> float:
         """Put a time on the clock of a replayed log."""

@@ -3,23 +3,23 @@
 import copy
 import json
 import platform
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from importlib.metadata import version
 
 from basalganglia.errors import DescriptionError, require_known
-from basalganglia.experiment import Experiment, Maze, Phase, limits
-from basalganglia.experiment.fingerprint import own_fingerprint, package_fingerprint
+from basalganglia.experiment import Experiment, Maze
+from basalganglia.experiment.fingerprint import (
+    library_versions,
+    own_fingerprint,
+    package_fingerprint,
+)
+from basalganglia.experiment.size import RunSize
 from basalganglia.interface import Agent, PopulationInfo, SignalInfo, World
 from basalganglia.results import Results
 from basalganglia.results.recipe import FORMAT_VERSION, Recipe, Subject, populations_named
 from basalganglia.runner import cohort
 
 DEFAULT_SEED = 0
-_TYPICAL_RATE_HZ = 10
-_ByPlace = dict[str, tuple[str, ...]]
-_Sessions = list[tuple[Phase, int, float]]
-_PACKAGES = ("basalganglia", "brian2", "numba", "numpy")
+_ByPlace = Mapping[str, tuple[str, ...]]
 
 
 def plan(
@@ -32,51 +32,26 @@ def plan(
     where: str,
 ) -> Recipe:
     """Resolve every default, and check the experiment against the agent."""
-    for index, phase in enumerate(experiment.phases):
-        if isinstance(phase.task, str):
-            raise DescriptionError(
-                f"{where}, phases[{index}].task: a file holds no code. Make the phase in Python, "
-                "with your subclass of Task."
-            )
-    per_group = subjects or experiment.subjects
-    cues, actions = experiment.cues, experiment.actions
-    outcomes, factors = dict(experiment.outcomes), dict(experiment.factors)
-    places = experiment.maze.offers if experiment.maze else {}
-    signs = _signs(experiment.maze) if experiment.maze else {}
+    _require_task_classes(experiment, where)
+    saved, per_group = start.recipe if start else None, subjects or experiment.subjects
+    if seed is None:
+        seed = saved.seed if saved else DEFAULT_SEED
     if start is None:
-        seed = DEFAULT_SEED if seed is None else seed
         animals = cohort.naive(experiment, per_group, seed)
     else:
-        saved = start.recipe
-        seed = saved.seed if seed is None else seed
         animals = cohort.continued(experiment, per_group, start, where=where)
-        cues = tuple(dict.fromkeys(saved.cues + cues))
-        actions = tuple(dict.fromkeys(saved.actions + actions))
-        outcomes, factors = saved.outcomes | outcomes, saved.factors | factors
-        if experiment.response in actions:
-            raise DescriptionError(
-                f"{where}, response: the saved animals know {experiment.response!r} as an action. "
-                "Give the response another name."
-            )
-        places, signs = _grown(saved.places, places), _grown(saved.signs, signs)
-    sessions = _sessions(experiment, animals)
-    limits.require_within(
-        sum(count * longest_s for _, count, longest_s in sessions) / 3600,
-        limits.HOURS_PER_RUN, what="simulated hours in all", where="subjects",
-        fix="Use fewer subjects, or split the run",
-    )  # fmt: skip
+    size = RunSize(experiment, (animal.group for animal in animals))
+    size.check()
 
-    world = World(cues, actions, tuple(outcomes), experiment.response, places, signs)
+    world = _world(experiment, saved.world if saved else World(), where)
     agent.check(world)
     populations = tuple(agent.populations(world))
     _check_interventions(experiment, animals, agent, where)
     signals = _signals(experiment, agent.signals(world), bool(populations), where)
     recorded = _recorded(experiment, populations, where)
-    cells = {
-        name: sum(p.size for p in populations if p.name in names)
-        for name, names in recorded.items()
-    }
-    _require_small_recording(experiment, sessions, signals, cells, where)
+    cells = {population.name: population.size for population in populations}
+    counts = [sum(cells[name] for name in names) for names in recorded.values()]
+    size.check_recording(signals, counts, where=where)
 
     model = json.loads(json.dumps(agent.describe()))
     if start is not None and model != start.recipe.model:
@@ -87,23 +62,49 @@ def plan(
 
     return Recipe(
         format_version=FORMAT_VERSION,
-        versions={name: version(name) for name in _PACKAGES}
-        | {"python": platform.python_version()},
+        versions=library_versions() | {"python": platform.python_version()},
         experiment=experiment,
         model=model,
         code=_code(agent),
         seed=seed,
         start=None if start is None else start.store.digest,
-        cues=cues,
-        actions=actions,
-        outcomes=outcomes,
-        places=places,
-        signs=signs,
-        factors=factors,
+        cues=world.cues,
+        actions=world.actions,
+        outcomes=(saved.outcomes if saved else {}) | experiment.outcomes,
+        places=world.places,
+        signs=world.signs,
+        factors=(saved.factors if saved else {}) | experiment.factors,
         populations=populations,
         recorded=recorded,
         signals=signals,
         subjects=tuple(animals),
+    )
+
+
+def _require_task_classes(experiment: Experiment, where: str) -> None:
+    for index, phase in enumerate(experiment.phases):
+        if isinstance(phase.task, str):
+            raise DescriptionError(
+                f"{where}, phases[{index}].task: a file holds no code. Make the phase in Python, "
+                "with your subclass of Task."
+            )
+
+
+def _world(experiment: Experiment, known: World, where: str) -> World:
+    """Add the experiment's names to those that the animals know already."""
+    if experiment.response in known.actions:
+        raise DescriptionError(
+            f"{where}, response: the saved animals know {experiment.response!r} as an action. "
+            "Give the response another name."
+        )
+    maze = experiment.maze
+    return World(
+        cues=_joined(known.cues, experiment.cues),
+        actions=_joined(known.actions, experiment.actions),
+        outcomes=_joined(known.outcomes, tuple(experiment.outcomes)),
+        response=experiment.response,
+        places=_grown(known.places, maze.offers if maze else {}),
+        signs=_grown(known.signs, _signs(maze) if maze else {}),
     )
 
 
@@ -115,23 +116,13 @@ def _signs(maze: Maze) -> _ByPlace:
     return signs
 
 
+def _joined(known: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, ...]:
+    """Add names after those that are known, which keep their order."""
+    return tuple(dict.fromkeys(known + new))
+
+
 def _grown(known: _ByPlace, new: _ByPlace) -> _ByPlace:
-    """Add places and names after those that are known, which keep their order."""
-    return known | {
-        place: tuple(dict.fromkeys(known.get(place, ()) + names)) for place, names in new.items()
-    }
-
-
-def _sessions(experiment: Experiment, animals: Sequence[Subject]) -> _Sessions:
-    """List each kind of session by its phase, its number in the run, and the longest it lasts."""
-    counts = Counter(tuple(animal.group.items()) for animal in animals)
-    groups, sizes = [dict(levels) for levels in counts], list(counts.values())
-    found = []
-    for phase in experiment.phases:
-        for alike in phase.cohorts(groups):
-            group, size = groups[alike[0]], sum(sizes[position] for position in alike)
-            found.append((phase, size * phase.sessions_of(group), phase.longest_session_s(group)))
-    return found
+    return {**known} | {place: _joined(known.get(place, ()), names) for place, names in new.items()}
 
 
 def _code(agent: Agent) -> str:
@@ -170,32 +161,6 @@ def _signals(
                 require_known(name, offered, kind="signal", where=f"{where}, {place}")
     names = [name for phase in experiment.phases for name in experiment.signals_in(phase)]
     return {name: offered[name] for name in names if name in offered}
-
-
-def _require_small_recording(
-    experiment: Experiment,
-    sessions: _Sessions,
-    signals: Mapping[str, SignalInfo],
-    cells: Mapping[str, int],
-    where: str,
-) -> None:
-    """Estimate the samples and spikes. `cells` counts the neurons recorded in each phase."""
-    samples = spikes = 0.0
-    for phase, count, longest_s in sessions:
-        spikes += count * longest_s * cells[phase.name] * _TYPICAL_RATE_HZ
-        samples += count * sum(
-            (1 + longest_s * rate_hz) * len(signals[name].channels)
-            for name, rate_hz in experiment.signals_in(phase).items()
-            if name in signals
-        )
-    limits.require_within(
-        samples, limits.SAMPLES_PER_RUN, what="samples in all (up to 8 bytes each)",
-        where=f"{where}, signals", fix="Lower the rates, or sample in fewer phases",
-    )  # fmt: skip
-    limits.require_within(
-        spikes, limits.SPIKES_PER_RUN, what=f"spikes in all, at {_TYPICAL_RATE_HZ} Hz",
-        where=f"{where}, record", fix="Record fewer regions, or in fewer phases",
-    )  # fmt: skip
 
 
 def _recorded(

@@ -13,7 +13,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from basalganglia.experiment import Phase
 from basalganglia.experiment.fields import Group
-from basalganglia.experiment.wording import counted
+from basalganglia.units import counted
 
 STEPS = 200
 _TYPICAL_PAUSE_S = 10.0
@@ -21,7 +21,7 @@ _TYPICAL_PAUSE_S = 10.0
 
 def expected_session_s(phase: Phase, group: Group) -> float:
     """Guess how long a session lasts. Only the bar and the order of work depend on it."""
-    longest_s = phase.longest_session_s(group)
+    longest_s = phase.longest_s(group) / phase.sessions_of(group)
     waits_s = [
         (schedule.mean_s or 0) + _TYPICAL_PAUSE_S * (schedule.ratio or 0.5)
         for schedule in phase.schedules.values()

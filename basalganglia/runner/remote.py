@@ -7,24 +7,21 @@ import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from basalganglia.errors import DescriptionError
-from basalganglia.experiment.fingerprint import package_fingerprint
+from basalganglia.experiment.fingerprint import library_versions, package_fingerprint
 from basalganglia.results.store import Store
 from basalganglia.runner.life import live
 
-_DECIDE_RESULTS = ("basalganglia", "brian2", "numba", "numpy")
 # Brian2 builds networks in global state, and so may a user's agent.
 _ONE_AT_A_TIME = threading.Lock()
 
 
 def versions() -> dict[str, str]:
     """Return the versions that a worker must share to give the same results."""
-    found = {name: version(name) for name in _DECIDE_RESULTS}
-    return found | {"the simulation code": package_fingerprint()}
+    return library_versions() | {"the simulation code": package_fingerprint()}
 
 
 def live_away(wanted: dict[str, str], parcel: bytes) -> dict[str, bytes]:

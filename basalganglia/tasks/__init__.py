@@ -30,16 +30,16 @@ def task_for(
     random, box = np.random.default_rng(seed), Box()
     if phase.replay:
         return ReplayTask(phase.replay, phase.replay.of(group)[session - 1])
-    if phase.task is not None:
-        return TimeLimited(phase.task(random), phase.longest_session_s(group), world)
+    if phase.task is not None and phase.duration_s:
+        return TimeLimited(phase.task(random), phase.duration_s, world)
     if phase.runs and maze and phase.intertrial:
         course = phase.course(maze)
         return MazeTask(course, phase.runs, phase.longest_run_s, phase.intertrial, random)
     for cue in phase.context:
         box.at(0, partial(box.cue_on, cue))
-    if phase.intertrial is None:
-        box.end_at(phase.longest_session_s(group))
-    else:
+    if phase.duration_s:
+        box.end_at(phase.duration_s)
+    elif phase.intertrial:
         shuffled = phase.order == "shuffled"
         Trials(box, phase.trials_of(group), phase.intertrial, random, shuffled=shuffled)
     Schedules(box, phase, random)

@@ -41,6 +41,7 @@ class MazeTask(Task):
         self._waits, self._starts, self._drifts, self._chances = random.spawn(4)
         self._probabilities = {name: bait.probability for name, bait in course.baits.items()}
         self._now_s = self._deadline_s = 0.0
+        self._here, self._predicted = "", False
         self._cue: str | None = None
         self._events: list[Event] = []
         self._script = self._session(runs)
@@ -111,7 +112,7 @@ class MazeTask(Task):
             given = self._chances.random() < self._probabilities[name]
             self._events.append(Event("outcome" if given else "omitted", bait.outcome, bait.amount))
         place = self._maze.places.get(name, _PLAIN)
-        cues = shares(place.cue or {})
+        cues = shares(place.cue) if place.cue else {}
         if place.samples is None:
             self._show(_draw(cues, self._chances) if cues else None)
         for _ in range(place.samples or 0):
@@ -134,8 +135,10 @@ class MazeTask(Task):
 
     def _show(self, cue: str | None) -> None:
         if cue != self._cue:
-            changes = ((self._cue, Event("cue_off")), (cue, Event("cue_on")))
-            self._events += [event._replace(name=name) for name, event in changes if name]
+            if self._cue is not None:
+                self._events.append(Event("cue_off", self._cue))
+            if cue is not None:
+                self._events.append(Event("cue_on", cue))
             self._cue = cue
 
     def _wait_s(self) -> float:

@@ -1,6 +1,8 @@
 """Runs a user's own task for the length of a session, and names its mistakes."""
 
+import math
 from collections.abc import Sequence
+from numbers import Real
 from typing import get_args, get_type_hints
 
 from basalganglia.errors import DescriptionError, require_known
@@ -39,9 +41,14 @@ class TimeLimited(Task):
         return self._follow(self._task.on_response(action), "on_response")
 
     def _follow(self, events: Sequence[Event] | None, method: str) -> Sequence[Event]:
-        self.timer_s = min(getattr(self._task, "timer_s", self._duration_s), self._duration_s)
-        self.actions, self.place = frozenset(self._task.actions), self._task.place
         where, events = f"{type(self._task).__name__}.{method}", list(events or ())
+        timer_s = getattr(self._task, "timer_s", math.inf)
+        if not isinstance(timer_s, Real) or math.isnan(timer_s):
+            raise DescriptionError(
+                f"{where}: timer_s is {timer_s!r}. Set it to a time in seconds, or to math.inf."
+            )
+        self.timer_s = min(float(timer_s), self._duration_s)
+        self.actions, self.place = frozenset(self._task.actions), self._task.place
         for event in events:
             if not isinstance(event, Event):
                 raise DescriptionError(f"{where}: returned {event!r}. Return a list of Events.")

@@ -43,13 +43,13 @@ class Trials:
             self._box.at(end_s + wait_s, partial(self._begin, trial))
 
     def _begin(self, trial: Trial) -> None:
-        box = self._box
+        box, end_s = self._box, trial.end_s
         box.emit(Event("trial", trial.name))
         self._cues, self._done_in_cue = [cue.name for cue in trial.cues], set()
         due_s = [draw_time_s(each.at_s, each.last_s, self._timing) for each in trial.outcomes]
         # At one instant, things happen in the order of this list.
         script: list[tuple[float, Callable[[], None]]] = [
-            (min(due_s, default=trial.end_s), partial(box.emit, Event("predict"))),
+            (min(due_s, default=end_s), partial(box.emit, Event("predict"))),
             *((cue.end_s, partial(box.cue_off, cue.name)) for cue in trial.cues),
             *((cue.at_s, partial(box.cue_on, cue.name)) for cue in trial.cues),
             *(
@@ -59,7 +59,7 @@ class Trials:
         ]
         for offset_s, act in script:
             box.at(box.now_s + offset_s, act)
-        self._queue_next(box.now_s + trial.end_s)
+        self._queue_next(box.now_s + end_s)
 
     def _notice(self, name: str) -> None:
         if any(map(self._box.is_on, self._cues)):
@@ -72,5 +72,5 @@ class Trials:
 
 def draw_time_s(shortest_s: float, longest_s: float, random: np.random.Generator) -> float:
     """Draw a time uniformly, in whole milliseconds from the shortest, as a box's clock would."""
-    extra_s = round(random.uniform(0, longest_s - shortest_s), 3)
+    extra_s = round((longest_s - shortest_s) * random.random(), 3)
     return round(min(shortest_s + extra_s, longest_s), TIME_DECIMALS)

@@ -1,7 +1,10 @@
 """Plays a recorded session: its events come at their logged times, whatever the animal does."""
 
+import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
 
 from basalganglia.experiment.replay import RecordedSession, Replay
 from basalganglia.tasks.task import Event, Task
@@ -16,12 +19,13 @@ class ReplayTask(Task):
 
     def __init__(self, replay: Replay, session: RecordedSession) -> None:
         kinds = [(code.kind, code.name) for code in replay.codes]
-        events = [
+        # Made one trial at a time, so that a long session needs little more than its numbers.
+        events = (
             (time_s, Event(*kinds[int(code)], amount))
-            for time_s, code, amount in session.rows().tolist()
-        ]
-        script = [step for part in _cut(events, replay.trial_gap_s) for step in _marked(part)]
-        self._script = iter([*script, (session.duration_s, Event("end"))])
+            for time_s, code, amount in map(np.ndarray.tolist, session.rows())
+        )
+        script = (step for part in _cut(events, replay.trial_gap_s) for step in _marked(part))
+        self._script = itertools.chain(script, [(session.duration_s, Event("end"))])
         self.timer_s, self._next = next(self._script)
 
     def on_timer(self) -> Sequence[Event]:
@@ -31,7 +35,7 @@ class ReplayTask(Task):
         return (event,)
 
 
-def _cut(events: Sequence[Timed], gap_s: float) -> Iterator[list[Timed]]:
+def _cut(events: Iterable[Timed], gap_s: float) -> Iterator[list[Timed]]:
     """Start a trial at each cue that comes out of silence, and each outcome that no cue led to."""
     part: list[Timed] = []
     cues_on: set[str] = set()

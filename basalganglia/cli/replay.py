@@ -1,6 +1,5 @@
-"""The commands that take a lab's files in, and give files out."""
+"""The command that plays a lab's own sessions to a model."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -8,10 +7,10 @@ from typer import Argument, Option
 
 import basalganglia as bg
 from basalganglia.cli import options
-from basalganglia.cli.text import columns, counted
+from basalganglia.cli.text import columns
 from basalganglia.errors import DescriptionError
+from basalganglia.units import counted
 
-Run = Annotated[str, Argument(metavar="DIR", help="The folder that a run wrote.")]
 Text = str | None
 Texts = list[str] | None
 
@@ -95,52 +94,21 @@ def replay(
     typer.echo(f"{counted(len(results.recipe.subjects), 'animal')} in {out}", err=True)
 
 
-def export(
-    folder: Run,
-    to: Annotated[str, _one("FORMAT", "csv or nwb.")],
-    out: options.Out,
-    workers: options.Workers = None,
-) -> None:
-    """Write a run as CSV tables or NWB files."""
-    files = bg.export(folder, to, out, workers=workers)
-    typer.echo(f"{counted(len(files), 'file')} in {out}", err=True)
-
-
-def report(
-    folder: Run,
-    out: Annotated[Text, _one("FILE", "The page to write.  [default: DIR/report.html]")] = None,
-) -> None:
-    """Write one self-contained HTML page about a run."""
-    page = Path(out or folder)
-    page = page / "report.html" if page.is_dir() else page
-    bg.report(folder, page)
-    typer.echo(f"Wrote {page}", err=True)
-
-
 def _summary(results: "bg.Results") -> str:
     """Say what each event became, so that a wrong role or unit shows at once."""
     from basalganglia.replays.summary import event_counts, saved_fit
 
     rows = [
-        (
-            row.name,
-            row.role,
-            f"{row.events:,}",
-            f"lasting {row.median_duration_s:g} s" * (row.role == "cue"),
-        )
-        for row in event_counts(results).itertuples()
+        (name, role, f"{events:,}", f"lasting {median_s:g} s" if role == "cue" else "")
+        for name, role, events, median_s in event_counts(results).itertuples(index=False)
     ]
     text = f"Events\n{columns(rows)}"
     if (fits := saved_fit(results)) is not None:
-        header = (*results.factors, "session", "samples", "explained", "when shifted")
-        shares = [
-            (
-                *(fit[name] for name in header[:-2]),
-                *(f"{fit[f'variance_explained{end}']:.1%}" for end in ("", "_shifted")),
-            )
-            for fit in fits.to_dict("records")
-        ]
-        text += f"\nVariance of the recorded trace\n{columns([header, *shares])}"
+        labels = [*results.factors, "session", "samples"]
+        shares = fits[["variance_explained", "variance_explained_shifted"]].map("{:.1%}".format)
+        lines = fits[labels].join(shares).itertuples(index=False)
+        header = (*labels, "explained", "when shifted")
+        text += f"\nVariance of the recorded trace\n{columns([header, *lines])}"
     return text
 
 
