@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from toy_agents import run
+from toy_agents import Metronome, run
 
 import basalganglia as bg
 

@@ -18,12 +18,14 @@ def naive(experiment: Experiment, per_group: int | None, seed: int) -> list[Subj
     groups, per_group = experiment.groups, per_group or DEFAULT_SUBJECTS
     _require_few_enough(per_group * len(groups))
     places = itertools.product(range(1, per_group + 1), groups)
+    nothing = History()  # Left to the default, it would be copied for each animal.
     return [
         Subject(
             number=number,
             group=group,
             number_in_group=number_in_group,
             body_seed=derive(seed, group, number_in_group, "body"),
+            history=nothing,
         )
         for number, (number_in_group, group) in enumerate(places, start=1)
     ]
