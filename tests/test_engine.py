@@ -1,5 +1,6 @@
 """The fused engine against stock Brian2 and closed forms, on small networks."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -173,6 +174,18 @@ def test_generated_networks_give_the_same_spikes_and_weights_on_both_engines(**d
             np.testing.assert_allclose(*both, atol=1e-10)
 
 
+def test_a_network_too_large_for_the_cache_gives_the_same_spikes_on_both_engines():
+    sparse = {"ends": [(0, 420)] * 2, "density": 0.2, "shuffled": False, "period": 5}
+    design = 1, 420, MEMBRANES[2], 2, [sparse | {"on_post": "tag += 0.5", "rule": RULES[3]}]
+    (fused, found), (stock, expected) = (
+        spikes(engine, generated_network(*design), 100)
+        for engine in (FusedSimulator, StockSimulator)
+    )
+    assert "prefetch" in fused.source
+    np.testing.assert_array_equal(found, expected)
+    np.testing.assert_allclose(*(each.array("synapses_0", "tag") for each in (fused, stock)))
+
+
 def test_synapses_learn_exactly_while_their_gate_is_open():
     cells = group(40, "v : 1\ngate : 1")
     synapses = b2.Synapses(cells[:3], cells[8:], "w : 1", clock=cells.clock, name="synapses")
@@ -192,6 +205,7 @@ def test_every_function_agrees_with_brian2():
     formulas = [f"{name}(v)" for name in names.split()]
     formulas += [f"{name}(9*v - 4)" for name in ("floor", "ceil", "int", "abs", "sign")]
     formulas += ["exprel(0*v)", "v**1.7", "(9*v - 4) % 3", "(9*v - 4) // 3"]
+    formulas += ["(49 + 0*v) // 49", "(98 + 0*v) % 49"]
 
     def values(engine):
         cells = group(11, "v : 1\n" + "".join(f"y{k} : 1\n" for k in range(len(formulas))))
@@ -210,13 +224,13 @@ def test_a_run_stops_at_the_spike_and_goes_on_from_there(engine):
     simulator = engine(b2.Network(cells), "cells")
     simulator.stops[1:] = True
 
-    assert simulator.run(1000).tolist() == [1]
+    assert simulator.run(1000) == [1]
     assert simulator.step == 49
     simulator.array("cells", "drive")[:] = [20, 0, 10.5]
     simulator.release()
-    assert simulator.run(1000).tolist() == [2]
+    assert simulator.run(1000) == [2]
     assert simulator.step == 59
-    assert simulator.run(5).size == 0
+    assert simulator.run(5) == []
     assert simulator.step == 64
     simulator.release()
 
@@ -278,6 +292,20 @@ def test_parameters_stay_out_of_the_source():
         return FusedSimulator(b2.Network(cells), "cells").source
 
     assert source(10 * ms) == source(33 * ms)
+
+
+def test_every_process_writes_the_same_source():
+    script = """
+from basalganglia.engine.brian import brian2
+from basalganglia.engine.fused import FusedSimulator
+cells = brian2.NeuronGroup(8, "a:1\\nb:1\\nc:1\\nd:1", threshold="a + b > c*d", name="cells")
+print(FusedSimulator(brian2.Network(cells), "cells").source)
+"""
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | seed)
+        for seed in ({"PYTHONHASHSEED": "1"}, {"PYTHONHASHSEED": "2"})
+    )
+    assert first == second
 
 
 def test_a_copy_is_independent():

@@ -4,6 +4,7 @@ Brian2 parses the equations, checks their units, integrates them and orders the 
 the only module that reads its internals.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -106,9 +107,9 @@ def read_network(network: Any) -> Program:
         program.clocks[item.clock.name] = round(period)
         if isinstance(item, CodeRunner):
             if item.codeobj is not None:
-                program.blocks.append(_read_block(item, round(period), program))
+                program.blocks += _read_blocks(item, round(period), program)
         elif isinstance(item, brian2.NeuronGroup | brian2.Synapses):
-            for name in item.equations.names:
+            for name in sorted(item.equations.names):
                 if isinstance(item.variables[name], ArrayVariable):
                     _register(item.variables[name], program)
         elif not isinstance(item, brian2.Subgroup):
@@ -123,17 +124,28 @@ def _register(variable: Any, program: Program) -> ArrayKey:
     return key
 
 
-def _read_block(runner: Any, period: int, program: Program) -> Block:
+def _read_blocks(runner: Any, period: int, program: Program) -> Iterator[Block]:
     if runner.template not in ("stateupdate", "threshold", "reset", "synapses"):
         raise UnsupportedError(runner.name, f"a {type(runner).__name__}")
-    variables = runner.codeobj.variables
     shared, each = (
         [_assignment(statement, runner) for statement in statements]
-        for statements in make_statements(runner.abstract_code, variables, np.float64)
+        for statements in make_statements(
+            runner.abstract_code, runner.codeobj.variables, np.float64
+        )
     )
     block = Block(runner.name, runner.template, period, shared, each)
-    block.indices["_idx"] = np.arange(len(runner.group))
+    yield _resolved(block, runner, program)
+    if block.kind == "threshold" and runner.template_kwds["_uses_refractory"]:
+        # Brian2 keeps these two statements in its template.
+        each = [Assignment("not_refractory", "False"), Assignment("lastspike", "t")]
+        yield _resolved(
+            Block(f"{runner.name}_refractory", "reset", period, [], each), runner, program
+        )
 
+
+def _resolved(block: Block, runner: Any, program: Program) -> Block:
+    """Fill in a block's elements and events, and what its names refer to."""
+    block.indices["_idx"] = np.arange(len(runner.group))
     if block.kind == "synapses":
         if np.any(np.round(live_array(runner, "delay") / runner.clock.dt_)):
             raise UnsupportedError(runner.name, "synaptic delays")
@@ -141,13 +153,10 @@ def _read_block(runner: Any, period: int, program: Program) -> Block:
         block.sources = runner.synapse_sources.get_value().astype(np.int64)
     elif block.kind != "stateupdate":
         block.events = _register(runner.group.variables[f"_{runner.event}space"], program)
-    if block.kind == "threshold" and runner.template_kwds["_uses_refractory"]:
-        each.append(Assignment("not_refractory", "False", guard="_cond"))
-        each.append(Assignment("lastspike", "t", guard="_cond"))
 
-    names = get_identifiers(" ".join(part or "" for line in shared + each for part in line))
-    for name in sorted(names):
-        variable = variables.get(name)
+    text = " ".join(part or "" for line in block.shared + block.each for part in line)
+    for name in sorted(get_identifiers(text)):
+        variable = runner.codeobj.variables.get(name)
         if isinstance(variable, Constant):
             block.constants[name] = float(variable.value)
         elif isinstance(variable, ArrayVariable):

@@ -1,6 +1,7 @@
 """The text of the generated loop, and the memory that it refers to."""
 
 import copy
+import hashlib
 import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,6 +31,7 @@ class Code:
         self._lines: list[str | Code] = []
         self._depth = 0
         self._serial = itertools.count()
+        self._tables: dict[bytes, int] = {}
         self.lanes = self.integers.add(np.arange(WIDTH))
         """Where in `n` the number of each lane lies."""
         self.sizes = {key: values.size for key, values in program.arrays.items()}
@@ -86,7 +88,10 @@ class Code:
         steps = np.diff(values)
         if np.all(steps == steps[:1]):
             return f"({values[0]} + {steps[:1].sum()} * {at})"
-        return f"n[{self.integers.add(values)} + {at}]"
+        digest = hashlib.sha256(np.ascontiguousarray(values)).digest()
+        if digest not in self._tables:
+            self._tables[digest] = self.integers.add(values)
+        return f"n[{self._tables[digest]} + {at}]"
 
     @contextmanager
     def each(self, stem: str, start: object, stop: object, step: int = 1) -> Iterator[str]:

@@ -3,8 +3,9 @@
 A processor cannot predict who spikes, so this code branches on spikes as seldom as it can.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,8 @@ _WORD = 64
 # How many events of a word, and how many tiles of a cell's synapses, are handled without a branch.
 _USUAL_EVENTS = 3
 _USUAL_TILES = 2 * WIDTH
+_CACHED_TILES = 1 << 15
+"""More than these do not stay in the processor's own cache."""
 
 
 class Events:
@@ -89,26 +92,48 @@ class Events:
 
     def write_pathway(self, kernel: Kernel) -> None:
         """Run `kernel` in the synapses of the cells with an event."""
-        block = kernel.block
+        code, block = self._code, kernel.block
         assert block.sources is not None
         for runs in cut(block, WIDTH):
-            with self._each_synapse(block.sources[runs.first]) as run:
-                kernel.write(Tile(runs, run, "0", self._code))
+            sources = block.sources[runs.first]
+            rows = code.integers.add(np.searchsorted(sources, np.arange(self._size + 1)))
+            lengths = np.bincount(sources - sources[0])
+            if lengths.mean() > _USUAL_TILES and sources.size > _CACHED_TILES:
+                loop = self._each_fetched(rows, partial(kernel.prefetch, runs))
+            elif lengths.mean() > _USUAL_TILES or np.ptp(lengths) == 0:
+                loop = self._each_in_rows(rows, sources)
+            else:
+                loop = self._each_queued(rows, sources)
+            with loop as run:
+                kernel.write(Tile(runs, run, "0", code))
+
+    # These three loop over the places in the sorted `sources` whose cell has an event. A table at
+    # `rows` says where each cell's places start.
 
     @contextmanager
-    def _each_synapse(self, sources: NDArray[np.int64]) -> Iterator[str]:
-        """Loop over the places in the sorted `sources` whose cell has an event."""
-        code = self._code
-        rows = code.integers.add(np.searchsorted(sources, np.arange(self._size + 1)))
-        lengths = np.bincount(sources - sources[0])
-        if np.ptp(lengths) == 0 or lengths.mean() > _USUAL_TILES:
-            with (
-                self.each(sources) as cell,
-                code.each("run", f"n[{rows} + {cell}]", f"n[{rows + 1} + {cell}]") as run,
-            ):
+    def _each_in_rows(self, rows: int, sources: NDArray[np.int64]) -> Iterator[str]:
+        with (
+            self.each(sources) as cell,
+            self._code.each("run", f"n[{rows} + {cell}]", f"n[{rows + 1} + {cell}]") as run,
+        ):
+            yield run
+
+    @contextmanager
+    def _each_fetched(self, rows: int, prefetch: Callable[[str], None]) -> Iterator[str]:
+        """Fetch the next event's row from memory while this one's runs."""
+        code, cells = self._code, self.list + 1
+        with code.each("event", 0, f"n[{self.list}]") as event:
+            cell = code.let("cell", f"n[{cells} + {event}]")
+            following = f"n[{cells} + {event} + ({event} + 1 < n[{self.list}])]"
+            shift = code.let("shift", f"n[{rows} + {following}] - n[{rows} + {cell}]")
+            with code.each("run", f"n[{rows} + {cell}]", f"n[{rows + 1} + {cell}]") as run:
+                prefetch(code.let("ahead", f"{run} + {shift}"))
                 yield run
-            return
-        # Short rows of unequal length are first queued, so that one loop can serve them all.
+
+    @contextmanager
+    def _each_queued(self, rows: int, sources: NDArray[np.int64]) -> Iterator[str]:
+        """Queue short rows of unequal length first, so that one loop can serve them all."""
+        code = self._code
         queue = code.integers.add(np.zeros(sources.size + _USUAL_TILES))
         end = code.let("end", queue)
         with self.each(sources) as cell:

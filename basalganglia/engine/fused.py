@@ -50,7 +50,7 @@ class FusedSimulator(Simulator):
     def seed(self, seed: int) -> None:
         self._seed, self._origin = seed % 2**63, self.step
 
-    def run(self, steps: int) -> NDArray[np.int32]:
+    def run(self, steps: int) -> list[int]:
         loop, end, stopped = compile_loop(self.source), self.step + steps, False
         while self.step < end and not stopped:
             self.step, rows, stopped = loop(
@@ -61,7 +61,7 @@ class FusedSimulator(Simulator):
             if rows:
                 self._spikes.append(self._record[: 2 * rows].reshape(rows, 2).copy())
         if not stopped:
-            return np.empty(0, np.int32)
+            return []
         first = self._events + 1
-        cells = self._integers[first : first + self._integers[self._events]]
-        return cells[self.stops[cells]]
+        cells = self._integers[first : first + self._integers.item(self._events)]
+        return [*filter(self.stops.item, cells.tolist())]

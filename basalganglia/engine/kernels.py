@@ -84,6 +84,15 @@ class Kernel:
         self._assign(block.each, names, places, tile)
         return names
 
+    def prefetch(self, runs: Runs, run: str) -> None:
+        """Start to load the tables of a later `run`, and the variables that lie in their order."""
+        code, block, entries = self._code, self.block, set()
+        for array, index in block.accesses.values():
+            if index is not None:
+                at = code.lookup(block.indices[index][runs.first], run)
+                entries.add(at if at.startswith("n[") else f"f[{code.starts[array]} + {at}]")
+        code.write(*(f"prefetch({entry})" for entry in sorted(entries)))
+
     def translate(
         self, expression: str, known: Mapping[str, str], draw: Callable[[str], str] = str
     ) -> str:

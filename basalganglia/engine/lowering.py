@@ -39,8 +39,9 @@ _COMPARISONS = {
     ast.Eq: "==",
     ast.NotEq: "!=",
 }
-# As in Brian2's own C++, sums and products may be regrouped and fused. NaN and infinity are kept.
-_FREEDOM = ("reassoc", "contract", "nsz")
+# As in Brian2's own C++, sums and products may be regrouped and fused, and a division may become a
+# product with a reciprocal. NaN and infinity are kept.
+_FREEDOM = ("reassoc", "contract", "nsz", "arcp")
 # Functions that LLVM knows. The C library supplies the rest, one lane at a time.
 _KNOWN = {"sqrt", "floor", "ceil", "trunc", "fabs", "ctpop", "exp", "log", "sin", "cos", "pow"}
 
@@ -94,6 +95,8 @@ class _Lowering:
                         self.run(body)
                 case ast.While(test, body, []):
                     self._loop(test, body)
+                case ast.Expr(ast.Call(ast.Name("prefetch"), [entry])):
+                    self._prefetch(self._address(entry))
                 case ast.Return(ast.Tuple(values)):
                     self.returned = [self._value(value) for value in values]
                 case _:
@@ -125,6 +128,14 @@ class _Lowering:
         builder.branch(head).set_metadata("llvm.loop", hints)
         builder.position_at_end(after)
 
+    def _prefetch(self, address: Any) -> None:
+        builder = self._builder
+        read, nearest_cache, data = map(ir.IntType(32), (0, 3, 1))
+        values = [builder.bitcast(address, cgutils.voidptr_t), read, nearest_cache, data]
+        signature = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+        function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+        builder.call(function, values)
+
     def _value(self, node: ast.expr) -> Any:
         builder = self._builder
         match node:
@@ -143,7 +154,7 @@ class _Lowering:
                 a, b = self._alike(left, right)
                 name = _OPERATORS[type(operator)]
                 if _is_float(a):
-                    return getattr(builder, f"f{name}")(a, b, flags=_FREEDOM * (name != "div"))
+                    return getattr(builder, f"f{name}")(a, b, flags=_FREEDOM)
                 return getattr(builder, name)(a, b)
             case ast.Compare(left, [test], [right]):
                 a, b = self._alike(left, right)
@@ -157,6 +168,9 @@ class _Lowering:
                 a, b = self._alike(left, right)
                 beyond = builder.fcmp_ordered(">" if name == "maximum" else "<", b, a)
                 return builder.select(beyond, b, a)
+            case ast.Call(ast.Name("quotient"), [left, right]):
+                # Exactly rounded, so that a whole quotient does not fall just short.
+                return builder.fdiv(*self._alike(left, right))
             case ast.Call(ast.Name("bits"), [test]):
                 # One bit for each lane, first lane lowest.
                 lanes = self._cast(self._value(test), ir.VectorType(_FLOAT, WIDTH))

@@ -6,12 +6,12 @@ from basalganglia.engine.blocks import ArrayKey, Block
 
 
 def passes(blocks: Sequence[Block]) -> list[list[Block]]:
-    """Let each threshold join the update of its cells, where that cannot change the result."""
+    """Let a block join an earlier update of its elements, where that cannot change the result."""
     grouped: list[list[Block]] = []
     for block in blocks:
         needed = (each for each in reversed(grouped) if any(_shared(block, b) for b in each))
         last = next(needed, None)
-        if last and block.kind == "threshold" and _can_join(last[-1], block):
+        if last and all(_can_join(update, block) for update in last):
             last.append(block)
         else:
             grouped.append([block])
@@ -24,11 +24,12 @@ def _shared(a: Block, b: Block) -> set[ArrayKey | None]:
     return {*(a.written & reads[1]), *(b.written & reads[0]), *({a.events} & {b.events} - {None})}
 
 
-def _can_join(update: Block, threshold: Block) -> bool:
-    both, shared = (update, threshold), _shared(update, threshold)
+def _can_join(update: Block, later: Block) -> bool:
+    both, shared = (update, later), _shared(update, later)
     return (
-        (update.kind, update.period) == ("stateupdate", threshold.period)
+        (update.kind, update.period) == ("stateupdate", later.period)
+        and later.kind in ("stateupdate", "threshold")
         and all(list(block.indices) == ["_idx"] for block in both)
-        and update.indices["_idx"].size == threshold.indices["_idx"].size
+        and update.indices["_idx"].size == later.indices["_idx"].size
         and all(by for block in both for array, by in block.accesses.values() if array in shared)
     )

@@ -44,7 +44,7 @@ class Simulator(ABC):
         """Make the noise from here on depend on `seed` alone."""
 
     @abstractmethod
-    def run(self, steps: int) -> NDArray[np.int32]:
+    def run(self, steps: int) -> list[int]:
         """Take `steps` steps, or fewer if cells in `stops` spike. Return those cells."""
 
     def steps(self, seconds: float) -> int:

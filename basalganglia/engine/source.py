@@ -62,7 +62,7 @@ def _write_step(code: Code, start: Code, program: Program) -> dict[ArrayKey, Eve
         with _every(code, last.period):
             kernels = [Kernel(code, start, block, changing) for block in blocks]
             if last.events is None:
-                write_update(code, *kernels)
+                write_update(code, kernels)
             elif last.kind == "threshold":
                 events[last.events].write_threshold(kernels)
             elif last.kind == "reset":

@@ -31,7 +31,7 @@ class StockSimulator(Simulator):
         )
         self._thread: threading.Thread | None = None
         self._orders: queue.SimpleQueue[None] = queue.SimpleQueue()
-        self._replies: queue.SimpleQueue[NDArray[np.int32] | BaseException] = queue.SimpleQueue()
+        self._replies: queue.SimpleQueue[list[int] | BaseException] = queue.SimpleQueue()
         self._end = 0
         self._releasing = False
         self._users_random_state: dict[str, Any] | None = None
@@ -44,9 +44,9 @@ class StockSimulator(Simulator):
         self._users_random_state = self._users_random_state or np.random.get_state(legacy=False)
         brian2.seed(seed % 2**32)
 
-    def run(self, steps: int) -> NDArray[np.int32]:
+    def run(self, steps: int) -> list[int]:
         if steps <= 0:
-            return np.empty(0, np.int32)
+            return []
         self._end = self.step + steps
         if self._thread is None:
             self._releasing = False
@@ -86,7 +86,7 @@ class StockSimulator(Simulator):
         self.step += 1
         stopping = cells[self.stops[cells]]
         if stopping.size or self.step >= self._end:
-            self._replies.put(stopping)
+            self._replies.put(stopping.tolist())
             self._orders.get()
             if self._releasing:
                 self._network.stop()

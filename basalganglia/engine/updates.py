@@ -1,5 +1,6 @@
 """Writes the code of a block that runs in all its elements."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 
 import numpy as np
@@ -13,15 +14,17 @@ from basalganglia.engine.tiles import WIDTH, Runs, cut
 _TARGET = "_postsynaptic_idx"
 
 
-def write_update(code: Code, kernel: Kernel) -> None:
-    """Run `kernel` in every element."""
-    by_target = _TARGET in kernel.block.indices
-    for runs in cut(kernel.block, WIDTH if by_target else noise.STRETCH):
+def write_update(code: Code, kernels: Sequence[Kernel]) -> None:
+    """Run `kernels` in one pass over all their elements."""
+    block = kernels[0].block
+    by_target = _TARGET in block.indices
+    for runs in cut(block, WIDTH if by_target else noise.STRETCH):
         if by_target and _TARGET in runs.counting:
-            _write_columns(code, kernel, runs)
+            _write_columns(code, kernels[0], runs)
         else:
             with each_tile(code, runs) as tile:
-                kernel.write(tile)
+                for kernel in kernels:
+                    kernel.write(tile)
 
 
 def _write_columns(code: Code, kernel: Kernel, runs: Runs) -> None:
