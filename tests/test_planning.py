@@ -25,13 +25,14 @@ def phase(name, runs, **more):
     return {"name": name, "runs": runs, "intertrial": "3 s", **more}
 
 
-def run(phases, moves=MOVES, model=None, start=None, **maze):
+def run(phases, moves=MOVES, model=None, start=None, manipulations=(), **maze):
     experiment = bg.Experiment(
         cues=["low", "high"] if maze else [],
         actions=["left", "right"],
         outcomes={"cheese": 2, "water": 1},
         maze={"start": "fork", "moves": moves, **maze},
         phases=phases,
+        manipulations=manipulations,
     )
     return bg.run(experiment, model, subjects=1, seed=1, start=start, workers=1, progress=False)
 
@@ -96,6 +97,26 @@ def test_an_arm_is_known_by_the_instruction_that_led_to_it():
     assert ("corridor + low", "far box + low") in {*zip(true["place"], true["to"], strict=True)}
     assert list(true["learned"]) == pytest.approx(list(true["true"]), abs=0.1)
     assert len(bg.plot.learned_map(results).axes) == 2
+
+
+def test_a_second_instruction_replaces_the_first():
+    either = {"cue": {"low": 0.5, "high": 0.5}}
+    results = run([phase("cued", 30, baits=BAITS)], places={"fork": either, "corridor": either})
+    links = results.learned_map().query("kind == 'move' and to.str.startswith('far box')")
+    assert {*zip(*links.query("learned > 0.1")[["place", "to"]].T.to_numpy(), strict=True)} == {
+        (f"corridor + {cue}", f"far box + {cue}") for cue in ("low", "high")
+    }
+
+
+def test_the_instruction_is_remembered_by_cells_that_a_lesion_can_remove():
+    results = run(
+        [phase("cued", 10)],
+        places={"fork": {"cue": {"low": 0.5, "high": 0.5}}},
+        manipulations=[{"kind": "lesion", "region": "instruction", "before": "cued"}],
+    )
+    links = results.learned_map().query("place == 'fork + low' and action == 'right'")
+    versions = links.query("to.str.startswith('near box')")["learned"]
+    assert list(versions) == pytest.approx([1, 1, 1], abs=0.1)
 
 
 def test_a_model_without_synapses_has_no_map_to_draw():

@@ -37,14 +37,16 @@ def work(agent, seconds):
 
 
 def session(agent, seconds, *interventions):
-    agent.begin_session(1, interventions, [cells.name for cells in agent.populations(agent.world)])
+    agent.begin_session(
+        1, interventions, [cells.name for cells in agent.populations(agent.layout.world)]
+    )
     presses, spikes = work(agent, seconds), agent.take_spikes()
     agent.end_session()
     return presses, spikes
 
 
 def weights(agent):
-    names = [name for name in agent.signals(agent.world) if name.startswith("weight.")]
+    names = [name for name in agent.signals(agent.layout.world) if name.startswith("weight.")]
     return np.concatenate([agent.read(name) for name in names])
 
 
@@ -264,7 +266,8 @@ def test_the_animal_reads_every_parameter(two_loops, monkeypatch):
     monkeypatch.setattr("basalganglia.spiking.engines.kept", lambda key, build: build())
     monkeypatch.setattr("basalganglia.engine.fused.FusedSimulator.run", lambda self, steps: ())
     monkeypatch.setattr("basalganglia.spiking.engines._latest", {})
-    world = bg.World(("tone",), ("left", "right"), ("food",), "lick", {"a": ("left", "right")})
+    cues, actions = ("tone", "click", "shape"), ("left", "right")
+    world = bg.World(cues, actions, ("food",), "lick", {"a": actions, "b": ()}, {"a": cues[:2]})
     agent = rat(circuit, world=world)
     for treatment in ([], [Intervention("lesion", "dls", 1)]):
         agent.begin_session(1, treatment, [])

@@ -5,7 +5,7 @@ from typing import Literal
 
 from basalganglia.interface import World
 
-Per = Literal["cue", "action", "outcome", "place", "move"]
+Per = Literal["cue", "action", "outcome", "place", "move", "instruction"]
 Pairing = Literal["same", "others", "all"]
 Channel = dict[str, str]
 """What a channel stands for, such as ``{"place": "start", "action": "left"}``."""
@@ -23,32 +23,52 @@ def channels_in(world: World, per: Per | None) -> list[Channel]:
     if per is None:
         return [{}]
     if per in ("place", "move"):
-        scenes = {
-            scene(world, place, {sign}): actions
+        offers = {
+            name: actions
             for place, actions in world.places.items()
-            for sign in ("", *signs_in(world, place))
+            for name in scenes(world, place).values()
         }
         if per == "place":
-            return [{"place": name} for name in scenes]
-        return [{"place": name, "action": each} for name in scenes for each in scenes[name]]
+            return [{"place": name} for name in offers]
+        return [{"place": name, "action": each} for name in offers for each in offers[name]]
     names = {"cue": world.cues, "action": world.actions, "outcome": world.outcomes}
-    return [{per: name} for name in names[per]]
+    return [{per: name} for name in names.get(per, instructions(world))]
 
 
-def signs_in(world: World, place: str) -> tuple[str, ...]:
-    """List the cues that tell a place apart.
-
-    A place with no sign and no choice, such as a goal, is known by the last instruction: a sign
-    that could have been another. So the arm that a tone rewards differs from the one it does not.
-    """
-    if place in world.signs or world.places.get(place):
-        return world.signs.get(place, ())
+def instructions(world: World) -> tuple[str, ...]:
+    """List the signs that could have been another."""
     return tuple(dict.fromkeys(x for signs in world.signs.values() if signs[1:] for x in signs))
 
 
+def is_instructed(world: World, place: str) -> bool:
+    """Tell whether a place has no sign and no choice, as a goal has.
+
+    It then has a channel for each instruction that may have led to it. So the arm that a tone
+    rewards can differ from the one that it does not.
+    """
+    return place not in world.signs and not world.places.get(place)
+
+
+def scenes(world: World, place: str) -> dict[str, str]:
+    """Name a place's channels, by the cue that tells each apart. The plain place's is ""."""
+    cues = instructions(world) if is_instructed(world, place) else world.signs.get(place, ())
+    return {"": place} | {cue: f"{place} + {cue}" for cue in cues}
+
+
 def scene(world: World, place: str, cues: Collection[str]) -> str:
-    """Name a place as the circuit knows it. With a sign in it, it is another place."""
-    return " + ".join([place, *(sign for sign in signs_in(world, place) if sign in cues)][:2])
+    """Name the channel of a place that goes with `cues`."""
+    return next((name for cue, name in scenes(world, place).items() if cue in cues), place)
+
+
+def by_instruction(world: World, channels: list[Channel]) -> list[Channel]:
+    """Return `channels` as an instruction's cells meet them: with the one that each follows."""
+    follows = {
+        name: {"instruction": cue}
+        for place in world.places
+        if is_instructed(world, place)
+        for cue, name in scenes(world, place).items()
+    }
+    return [follows.get(channel.get("place", ""), channel) for channel in channels]
 
 
 def paired(source: Channel, target: Channel, pairing: Pairing = "same") -> bool:
@@ -59,5 +79,5 @@ def paired(source: Channel, target: Channel, pairing: Pairing = "same") -> bool:
     """
     agree = [name == target[key] for key, name in source.items() if key in target]
     if pairing == "others":
-        return all(agree[:-1]) and not agree[-1]
+        return all(agree[:-1]) and agree[-1:] == [False]
     return pairing == "all" or all(agree)

@@ -161,10 +161,11 @@ class Circuit(Description):
         cells = self.populations[target]
         if sum(target in self.members(name) for name in self.projections[source]) > 1:
             raise DescriptionError(f"{where}: its region is a target too. Keep one of the two.")
-        shared = {*features(cells.per)} & {*features(self.populations[source].per)}
+        kinds = self.populations[source].per, cells.per
+        shared = {*features(kinds[0])} & {*features(kinds[1])} or kinds == ("instruction", "place")
         if projection.channels == "others" and not shared:
             raise DescriptionError(f'{where}: for channels = "others", give both the same `per`.')
-        if projection.weight is None and cells.sequence is None:
+        if projection.triggers and cells.sequence is None:
             raise DescriptionError(f"{where}: nothing to {projection.receptor}. Target a sequence.")
         if projection.association:
             require_known(projection.association, self.associations, kind="rule", where=where)

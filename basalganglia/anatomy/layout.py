@@ -1,6 +1,8 @@
 """Where each population's cells lie, once a circuit has grown to fit a world."""
 
-from basalganglia.anatomy.channels import Channel, channels_in, paired
+from typing import get_args
+
+from basalganglia.anatomy.channels import Channel, Per, by_instruction, channels_in, paired
 from basalganglia.anatomy.circuit import Circuit, Pathway
 from basalganglia.errors import DescriptionError
 from basalganglia.interface import World
@@ -20,15 +22,16 @@ class Layout:
 
     def __init__(self, circuit: Circuit, world: World) -> None:
         self.circuit, self.world = circuit, world
+        kinds = {per: channels_in(world, per) for per in (None, *get_args(Per))}
         self.meanings: dict[str, list[Channel]] = {
-            name: channels_in(world, cells.per) if world.places or not cells.mazes_only else []
+            name: kinds[cells.per] if world.places or not cells.needs_places else []
             for name, cells in circuit.populations.items()
         }
         """What each channel stands for, by population."""
         self.channels: dict[str, list[range]] = {}
         """The cells of each channel, by population."""
         self.size = 0
-        self._blocks: dict[str, list[tuple[int, int]]] = {}
+        self._blocks: dict[object, list[tuple[int, int]]] = {}
         widths = {name: self.column_size(name) for name in circuit.populations}
         # Odd sizes go last, so that the rest start on the boundaries that vector code prefers.
         for name in sorted(widths, key=lambda name: widths[name] % _TILE != 0):
@@ -54,14 +57,21 @@ class Layout:
 
     def blocks(self, pathway: Pathway) -> list[tuple[int, int]]:
         """List the source and target channel of each block of synapses."""
-        if pathway.name not in self._blocks:
-            self._blocks[pathway.name] = [
+        sources, targets = self.meanings[pathway.source], self.meanings[pathway.target]
+        if not (sources and targets):
+            return []
+        kinds = [self.circuit.populations[name].per for name in (pathway.source, pathway.target)]
+        key = (*kinds, pathway.projection.channels)
+        if key not in self._blocks:
+            if kinds[0] == "instruction":
+                targets = by_instruction(self.world, targets)
+            self._blocks[key] = [
                 (pre, post)
-                for pre, source in enumerate(self.meanings[pathway.source])
-                for post, target in enumerate(self.meanings[pathway.target])
+                for pre, source in enumerate(sources)
+                for post, target in enumerate(targets)
                 if paired(source, target, pathway.projection.channels)
             ]
-        return self._blocks[pathway.name]
+        return self._blocks[key]
 
     def plastic_pathways(self) -> list[Pathway]:
         """List the pathways that learn and have synapses in this world."""
@@ -71,9 +81,10 @@ class Layout:
     def check_limits(self) -> None:
         """Refuse a network too large to build."""
         for name, cells in self.circuit.populations.items():
-            if cells.per and (count := len(self.meanings[name])) > MOST_CHANNELS[cells.per]:
+            count, most = len(self.meanings[name]), MOST_CHANNELS.get(str(cells.per))
+            if most and count > most:
                 raise DescriptionError(
-                    f"circuit: {count:,} {cells.per}s, over {MOST_CHANNELS[cells.per]}. "
+                    f"circuit: {count:,} {cells.per}s, over {most}. "
                     "Use fewer, or run a textbook model."
                 )
         fix = "Use a smaller scale or populations, or fewer cues, actions, outcomes and places."

@@ -24,7 +24,7 @@ from basalganglia.description import Description
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$", max_length=40)]
 Coordinate = Annotated[float, Field(ge=-20, le=20)]
 Signal = Literal[
-    "context", "cue", "sample", "available", "place", "worth", "preference",
+    "context", "cue", "sample", "instruction", "available", "place", "worth", "preference",
     "arrival", "outcome", "portion", "reward", "punishment",
 ]  # fmt: skip
 _INSTANTS = ("arrival", "outcome", "portion", "reward", "punishment")
@@ -33,6 +33,7 @@ SIGNAL_SUBJECTS: dict[Signal, Per | None] = {
     "context": None,
     "cue": "cue",
     "sample": "cue",
+    "instruction": "instruction",
     "available": "action",
     "place": "place",
     "worth": "outcome",
@@ -120,7 +121,7 @@ class Sequence(Description):
 
 
 class Population(Description):
-    """Cells of one kind. With `per`, each cue, action, outcome, place or move has a channel."""
+    """Cells of one kind. With `per`, each cue, action, place and so on has a channel."""
 
     region: Name
     per: Per | None = None
@@ -141,7 +142,7 @@ class Population(Description):
     @property
     def needs_places(self) -> bool:
         """Whether it has cells only in a maze."""
-        return self.mazes_only or "place" in features(self.per)
+        return self.mazes_only or self.per in ("place", "move", "instruction")
 
     @model_validator(mode="after")
     def _check_inputs(self) -> Self:
@@ -176,9 +177,19 @@ class Projection(Description):
         """Whether a rule changes the weight."""
         return bool(self.plasticity or self.association)
 
+    @property
+    def triggers(self) -> bool:
+        """Whether it acts on its target's sequence, and so has no weight."""
+        return self.receptor in ("start", "hasten", "stop")
+
+    @property
+    def carries_current(self) -> bool:
+        """Whether a steady input can stand in for its spikes."""
+        return not self.triggers and self.receptor != "gate"
+
     @model_validator(mode="after")
     def _check_weight(self) -> Self:
-        if (self.weight is None) != (self.receptor in ("start", "hasten", "stop")):
+        if (self.weight is None) != self.triggers:
             fix = "Add" if self.weight is None else "Remove"
             raise ValueError(f"only start, hasten and stop inputs have no weight. {fix} `weight`")
         if (self.advance is None) == (self.receptor == "hasten"):
@@ -209,6 +220,10 @@ class Dopamine(Description):
     sensor_decay: Time
     sensor_affinity: Concentration
     targets: dict[Name, DopamineTarget]
+
+    def bound_at(self, concentration: float) -> float:
+        """Return the share of the sensor that holds dopamine at a steady concentration."""
+        return concentration / (concentration + float(self.sensor_affinity))
 
 
 class Prediction(Description):

@@ -71,8 +71,7 @@ def _projection(
             f"{where}: no projection {intervention.region!r}. "
             f"That source reaches: {', '.join(reached) or 'nothing'}."
         )
-    if intervention.kind == "excite" and any(
-        path.projection.receptor not in ("fast", "slow", "dendrite") for path in found.pathways
-    ):
+    excitable = all(path.projection.carries_current for path in found.pathways)
+    if intervention.kind == "excite" and not excitable:
         raise DescriptionError(f"{where}: these synapses carry no current. Excite their source.")
     return found

@@ -3,12 +3,12 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from basalganglia.anatomy import Circuit
-from basalganglia.anatomy.channels import scene
+from basalganglia.anatomy.channels import instructions, is_instructed, scene
 from basalganglia.errors import DescriptionError
 from basalganglia.experiment.maze import shares
 from basalganglia.experiment.runs import Course
@@ -17,12 +17,18 @@ from basalganglia.results.tables import Tables
 
 Link = tuple[str, str, str, str]
 """A kind, a place, an action or "", and the place or outcome that it leads to."""
-State = tuple[str, frozenset[str]]
-"""A place by its true name, and the last sign seen."""
 
 MOVE, BAIT = "move", "bait"
 LINK = ["kind", "place", "action", "to"]
 _PROJECTIONS = ("prospect.option", "prospect.onward", "goal.prospect")
+
+
+class _State(NamedTuple):
+    """A place by its true name, the sign in it, and the last instruction. Either may be ""."""
+
+    place: str
+    sign: str
+    instruction: str
 
 
 def learned_map(tables: Tables) -> pd.DataFrame:
@@ -76,28 +82,29 @@ def _learned_links(
 
 def _true_links(course: Course, world: World) -> dict[Link, float]:
     """Walk the maze. Places that the animal cannot tell apart count equally."""
-    maze = course.maze
+    maze, told = course.maze, instructions(world)
 
-    def arrivals(chances: Mapping[str, float], seen: frozenset[str]) -> dict[State, float]:
+    def arrivals(chances: Mapping[str, float], last: str) -> dict[_State, float]:
         states = {}
         for name, chance in chances.items():
             place = maze.places.get(name)
-            signs = shares(place.cue) if place and place.cue and not place.samples else {}
-            for sign, share in signs.items() or [("", 1.0)]:
-                states[name, frozenset([sign]) if sign else seen] = chance * share
+            signs = shares(place.cue) if place and place.cue and not place.samples else {"": 1.0}
+            for sign, share in signs.items():
+                states[_State(name, sign, sign if sign in told else last)] = chance * share
         return states
 
-    def sensed(state: State) -> str:
-        return scene(world, maze.look(state[0]), state[1])
+    def sensed(state: _State) -> str:
+        look = maze.look(state.place)
+        return scene(world, look, {state.instruction if is_instructed(world, look) else state.sign})
 
-    reached = list(arrivals(course.start, frozenset()))
+    reached = list(arrivals(course.start, ""))
     totals: dict[Link, float] = defaultdict(float)
     for state in reached:
-        if bait := course.baits.get(state[0]):
+        if bait := course.baits.get(state.place):
             portion = 2 * bait.amount / (1 + bait.amount)
             totals[BAIT, sensed(state), "", bait.outcome] += bait.probability * portion
-        for action, move in course.exits.get(state[0], {}).items():
-            ends = arrivals(course.destinations(move), state[1])
+        for action, move in course.exits.get(state.place, {}).items():
+            ends = arrivals(course.destinations(move), state.instruction)
             reached += [end for end in ends if end not in reached]
             for end, chance in ends.items():
                 totals[MOVE, sensed(state), action or "", sensed(end)] += chance

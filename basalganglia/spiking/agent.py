@@ -74,7 +74,7 @@ class SpikingAgent(Agent):
         ]
 
     def signals(self, world: World) -> Mapping[str, SignalInfo]:
-        return {name: probe.info for name, probe in probes(self.circuit, world).items()}
+        return {name: probe.info for name, probe in probes(Layout(self.circuit, world)).items()}
 
     def check(self, world: World) -> None:
         for key, needed in (("command", world.actions), ("response", world.response)):
@@ -96,15 +96,14 @@ class SpikingAgent(Agent):
         from basalganglia.spiking.engines import make_brain
 
         wiring, self.simulator = make_brain(self.circuit, world, self.equations, self.engine)
-        self.world, self.layout = world, wiring.layout
+        self.layout = wiring.layout
         self._surgeon = Surgeon(wiring, self.simulator)
         self._individual = Individual(self.layout, seed)
-        self._probes = probes(self.circuit, world)
+        self._probes = probes(self.layout)
         self._condition = repr([])
         rest, threshold = float(self.circuit.cell.rest), float(self.circuit.cell.threshold)
-        self.simulator.array("cells", "v")[:] = rest + (
-            threshold - rest
-        ) * self._individual.per_cell("v")
+        voltages = rest + (threshold - rest) * self._individual.per_cell("v")
+        self.simulator.array("cells", "v")[:] = voltages
 
     def begin_session(
         self, seed: int, interventions: Sequence[Intervention], record: Sequence[str]
@@ -137,7 +136,8 @@ class SpikingAgent(Agent):
             pause = min(end, self._timeline.catch_up(simulator.step), self._vitals.due)
             if name := self._muscles.finished(observation.actions):
                 return Action(name, self._seconds(simulator.step))
-            self._muscles.excite(simulator.run(int(pause) - simulator.step))
+            if fired := simulator.run(int(pause) - simulator.step):
+                self._muscles.excite(fired)
         return None
 
     def stimulate(self, light: Intervention, duration_s: float) -> None:
@@ -147,10 +147,9 @@ class SpikingAgent(Agent):
         simulator = self.simulator
         simulator.recorded[:] = simulator.stops[:] = False
         # Every session then starts on a tick of the slowest clock, as a saved animal does.
+        tick = simulator.steps(float(self.circuit.clocks.plasticity_step))
         try:
-            simulator.run(
-                -simulator.step % simulator.steps(float(self.circuit.clocks.plasticity_step))
-            )
+            simulator.run(-simulator.step % tick)
         finally:
             simulator.release()
 
@@ -173,7 +172,7 @@ class SpikingAgent(Agent):
 
     def fork(self) -> Self:
         twin = type(self)(self.circuit, self.engine, self.equations)
-        twin.create(self.world, self._individual.seed)
+        twin.create(self.layout.world, self._individual.seed)
         twin.restore(self.state())
         return twin
 

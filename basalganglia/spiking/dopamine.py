@@ -44,7 +44,7 @@ def dopamine_pool(layout: Layout, region: str, cells: Any) -> tuple[Any, Any]:
     )
     resting = float(target.release) * float(dopamine.resting_rate)
     pool.concentration_ = pool.tone_ = resting
-    pool.bound_ = pool.glow_ = resting / (resting + float(dopamine.sensor_affinity))
+    pool.bound_ = pool.glow_ = dopamine.bound_at(resting)
     pool.supply_ = 1
     setattr(cells, f"dopamine_in_{region}", brian2.linked_var(pool, "concentration"))
     terminals = brian2.Synapses(

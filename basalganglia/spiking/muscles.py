@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Collection
 
 import numpy as np
-from numpy.typing import NDArray
 
 from basalganglia.anatomy.layout import Layout
 from basalganglia.engine.simulator import Simulator
@@ -19,9 +18,9 @@ class Muscles:
     """
 
     def __init__(self, layout: Layout, simulator: Simulator, timeline: Timeline) -> None:
-        self._world = world = layout.world
-        self._simulator, self._timeline = simulator, timeline
-        body = layout.circuit.body
+        world, body = layout.world, layout.circuit.body
+        self._simulator, self._timeline, self._response = simulator, timeline, world.response
+        self._voltages = simulator.array("cells", "v")
         self._movement_steps = simulator.steps(float(body.movement_time))
         self._moving = False
         self._done: deque[str] = deque()
@@ -33,12 +32,11 @@ class Muscles:
             self._meanings |= dict.fromkeys(np.r_[layout.cells(body.response)], world.response)
         simulator.stops[list(self._meanings)] = True
 
-    def excite(self, fired: NDArray[np.int32]) -> None:
+    def excite(self, fired: list[int]) -> None:
         """Answer spikes. Of commands in one step, the one that overshot its threshold most wins."""
-        overshoot = self._simulator.array("cells", "v")
-        for cell in sorted(fired, key=lambda cell: -overshoot[cell]):
+        for cell in sorted(fired, key=self._voltages.item, reverse=True):
             name = self._meanings[cell]
-            if name == self._world.response:
+            if name == self._response:
                 self._done.append(name)
             elif not self._moving:
                 self._move(name)
@@ -47,7 +45,7 @@ class Muscles:
         """Return the next thing that the animal has done."""
         while self._done:
             name = self._done.popleft()
-            if name in available or name == self._world.response:
+            if name in available or name == self._response:
                 return name
         return None
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from basalganglia.anatomy.circuit import Pathway
-from basalganglia.anatomy.rules import Association, Plasticity, Rule
+from basalganglia.anatomy.rules import Association, Plasticity, Rule, SpikeFactor, VoltageFactor
 from basalganglia.engine.brian import brian2
 from basalganglia.spiking.equations import Equations
 from basalganglia.spiking.wiring import Wiring
@@ -87,15 +87,19 @@ def _activity(rule: Rule) -> tuple[str, dict[str, Any]]:
         pre="lagged_pre" if pre.lagged else "rate_pre",
         post="gain_post*dendrite_post" if rule.dendrite else firing,
     )
-    post_unit = volt if rule.dendrite else Hz
     return code, {
-        "pre_threshold": float(pre.threshold) * Hz,
-        "pre_slope": 1 / ((float(pre.full) - float(pre.threshold)) * Hz),
-        "post_threshold": float(post.threshold) * post_unit,
-        "post_slope": 1 / ((float(post.full) - float(post.threshold)) * post_unit),
+        **_ramp("pre", pre),
+        **_ramp("post", post),
         "lowest": float(rule.lowest) * volt / Hz,
         "highest": float(rule.highest) * volt / Hz,
     }
+
+
+def _ramp(name: str, factor: SpikeFactor) -> dict[str, Any]:
+    """Return the constants that make a factor 0 at its threshold and 1 when it is full."""
+    unit = volt if isinstance(factor, VoltageFactor) else Hz
+    threshold, full = float(factor.threshold), float(factor.full)
+    return {f"{name}_threshold": threshold * unit, f"{name}_slope": 1 / ((full - threshold) * unit)}
 
 
 def _three_factor_constants(rule: Plasticity) -> dict[str, Any]:
@@ -112,8 +116,7 @@ def _three_factor_constants(rule: Plasticity) -> dict[str, Any]:
 def _association_constants(rule: Association) -> dict[str, Any]:
     return {
         "idle": 0.0,
-        "gate_threshold": float(rule.gate.threshold) * volt,
-        "gate_slope": 1 / ((float(rule.gate.full) - float(rule.gate.threshold)) * volt),
+        **_ramp("gate", rule.gate),
         "pairing": float(rule.pairing) * second,
         "memory": float(rule.memory),
         "prior": float(rule.prior or 0),

@@ -1,6 +1,6 @@
 """Turns observations into timed currents in the sensory populations."""
 
-from basalganglia.anatomy.channels import paired, scene
+from basalganglia.anatomy.channels import is_instructed, paired, scene, scenes
 from basalganglia.anatomy.layout import Layout
 from basalganglia.anatomy.parts import SIGNAL_SUBJECTS, Signal
 from basalganglia.engine.simulator import Simulator
@@ -18,7 +18,6 @@ class Senses:
         self._layout, self._simulator, self._timeline = layout, simulator, timeline
         self._levels: Levels = {}
         self._scene: str | None = None
-        self._instruction: frozenset[str] = frozenset()
         self._last: Observation | None = None
         self._receivers: dict[tuple[Signal, str], list[tuple[slice, float, int, int | None]]] = {}
 
@@ -26,15 +25,13 @@ class Senses:
         """Schedule the input that `observation` causes."""
         if observation == self._last and not (observation.outcomes or observation.arrived):
             return
-        if observation.place is None:
-            self._scene, self._instruction = None, frozenset()
+        world, place = self._layout.world, observation.place
+        signs = observation.cues.intersection(world.signs.get(place or "", ()))
+        if place is None:
+            self._scene = None
         elif observation.arrived or self._scene is None:
-            world = self._layout.world
-            if signs := observation.cues.intersection(world.signs.get(observation.place, ())):
-                self._instruction = signs
-            self._scene = scene(world, observation.place, self._instruction)
-        levels = _lasting(observation, self._scene)
-        levels |= {("sample", name): 1.0 for name in observation.cues - self._instruction}
+            self._scene = scene(world, place, signs)
+        levels = _lasting(observation, self._scene, signs)
         for key in sorted(levels.keys() | self._levels.keys()):
             if change := levels.get(key, 0.0) - self._levels.get(key, 0.0):
                 self._send(*key, change)
@@ -62,6 +59,10 @@ class Senses:
     ) -> list[tuple[slice, float, int, int | None]]:
         """List the cells that sense a signal, with their drive, latency and duration in steps."""
         layout, steps, subject = self._layout, self._simulator.steps, SIGNAL_SUBJECTS[signal]
+        world, names = layout.world, [about]
+        if subject == "place" and about in world.places and is_instructed(world, about):
+            # The senses cannot tell these channels apart. That takes the circuit's memory.
+            names = [*scenes(world, about).values()]
         return [
             (
                 layout.cells(name, index),
@@ -72,14 +73,16 @@ class Senses:
             for name, population in layout.circuit.populations.items()
             if (sense := population.sense) and sense.signal == signal
             for index, meaning in enumerate(layout.meanings[name])
-            if paired({subject: about} if subject else {}, meaning)
+            if subject is None or any(paired({subject: name}, meaning) for name in names)
         ]
 
 
-def _lasting(observation: Observation, place: str | None) -> Levels:
+def _lasting(observation: Observation, place: str | None, signs: frozenset[str]) -> Levels:
     levels: Levels = {("context", ""): 1.0}
     levels |= {("cue", name): 1.0 for name in observation.cues}
     levels |= {("available", name): 1.0 for name in observation.actions}
+    levels |= {("instruction", name): 1.0 for name in signs}
+    levels |= {("sample", name): 1.0 for name in observation.cues - signs}
     if place is not None:
         levels["place", place] = 1.0
     best = max([1.0, *observation.worth.values()])

@@ -18,7 +18,7 @@ _TRIGGERS = {
 def static_synapses(wiring: Wiring, cells: Any) -> Iterator[Any]:
     """Make the synapses of every projection that has no plasticity."""
     for name, bundle in wiring.bundles.items():
-        if bundle.plastic is None:
+        if not bundle.plastic:
             receptor = bundle.receptor
             synapses = brian2.Synapses(
                 cells, cells, "jump : 1" if receptor in _TRIGGERS else "jump : volt",

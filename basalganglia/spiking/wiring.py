@@ -14,7 +14,7 @@ class Bundle(NamedTuple):
     """The synapses of one Brian2 object: one plastic pathway, or all fixed ones of a receptor."""
 
     receptor: str
-    plastic: Pathway | None
+    plastic: bool
     pre: NDArray[np.int32]
     post: NDArray[np.int32]
     jump: NDArray[np.float64]
@@ -38,22 +38,16 @@ class Wiring:
         for name, pathways in grouped.items():
             self._bundle(name, pathways)
 
-    def jump_per_weight(self, pathway: Pathway) -> float:
-        """Return what turns a weight, in volts per Hz of the whole source, into a spike's jump."""
-        decay_s = self.layout.circuit.cell.decay_s(pathway.projection.receptor)
-        return 1 / (decay_s * self.layout.column_size(pathway.source))
-
     def _bundle(self, name: str, pathways: list[Pathway]) -> None:
         pairs = [self._pairs(pathway) for pathway in pathways]
         pre, post = np.hstack(pairs).astype(np.int32)
         owner = np.repeat(np.arange(len(pathways)), [pair.shape[1] for pair in pairs])
         jump = np.array([self._jump(pathway) for pathway in pathways])[owner]
         projection = pathways[0].projection
-        plastic = pathways[0] if projection.learns else None
         # Plastic synapses stay block after block, which is how they are saved.
-        order = np.arange(pre.size) if plastic else np.lexsort((post, pre))
+        order = np.arange(pre.size) if projection.learns else np.lexsort((post, pre))
         self.bundles[name] = Bundle(
-            projection.receptor, plastic, pre[order], post[order], jump[order]
+            projection.receptor, projection.learns, pre[order], post[order], jump[order]
         )
         for index, pathway in enumerate(pathways):
             self.places[pathway.name] = (name, np.flatnonzero(owner[order] == index))
@@ -76,11 +70,11 @@ class Wiring:
         return (np.transpose(starts)[:, :, None] + np.array(block)[:, None, :]).reshape(2, -1)
 
     def _jump(self, pathway: Pathway) -> float:
-        projection = pathway.projection
+        projection, inputs = pathway.projection, self.layout.column_size(pathway.source)
         if projection.advance is not None:
-            return float(projection.advance) / self.layout.column_size(pathway.source)
+            return float(projection.advance) / inputs
         if projection.weight is None:
             return 1.0
-        return self.jump_per_weight(pathway) * (
-            1 if projection.learns else float(projection.weight)
-        )
+        # A weight is in volts for each Hz of the whole source.
+        per_weight = 1 / (self.layout.circuit.cell.decay_s(projection.receptor) * inputs)
+        return per_weight if projection.learns else per_weight * float(projection.weight)
