@@ -76,6 +76,12 @@ class Circuit(Description):
         """List the populations that `name`, a population or a region, stands for."""
         return [key for key, cells in self.populations.items() if name in (key, cells.region)]
 
+    def require_members(self, name: str, where: str) -> list[str]:
+        """List them too, but refuse a name that stands for none."""
+        if name not in self.populations:
+            require_known(name, self.regions, kind="region", where=where)
+        return self.members(name)
+
     def pathways(self) -> Iterator[Pathway]:
         """Yield each projection, once for each population of a target region."""
         for source, targets in self.projections.items():
@@ -204,5 +210,11 @@ def _walk(node: Any, key: str) -> Iterator[tuple[str, Parameter]]:
 
 
 def load_circuit(name: str | Path) -> Circuit:
-    """Read a shipped circuit by name, or a circuit file by path."""
+    """Read a shipped circuit by name, or a circuit file by path.
+
+    Examples
+    --------
+    >>> load_circuit("critic").members("dopamine")
+    ['vta', 'snc']
+    """
     return Circuit.from_data(read_with_includes(catalog.find("circuits", name)), where=str(name))

@@ -19,15 +19,12 @@ def find_targets(circuit: Circuit, intervention: Intervention, *, where: str = "
     """Resolve an intervention's region, or say why nothing there can undergo it."""
     kind = intervention.kind
     names = [name.strip() for name in intervention.region.split("->", 1)]
-    for name in names:
-        if name not in circuit.populations:
-            require_known(name, circuit.regions, kind="region", where=where)
-    members = circuit.members(names[0])
+    members, *reached = (circuit.require_members(name, where) for name in names)
 
-    if len(names) == 2:
+    if reached:
         if kind not in ("lesion", "inactivate", "excite", "inhibit"):
             raise DescriptionError(f"{where}: {kind} acts on a region. Name one, with no arrow.")
-        return _projection(circuit, intervention, members, circuit.members(names[1]), where)
+        return _projection(circuit, intervention, members, reached[0], where)
     if kind == "deplete":
         # Depleting the dopamine cells themselves empties all of their targets.
         choices = circuit.dopamine.targets

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Patch
 
-from basalganglia.anatomy import Circuit
+from basalganglia.anatomy import Circuit, load_circuit
 from basalganglia.anatomy.parts import Box, Projection
-from basalganglia.errors import require_known
 from basalganglia.plot.style import BLUE, GREEN, INK, PALE, VERMILION, new_figure, styled
 
 _WIDTH, _HEIGHT = 1.0, 0.42
@@ -26,22 +26,23 @@ _LINES: dict[str, dict[str, Any]] = {
 }
 
 
-def circuit(circuit: Circuit, lesions: Collection[str] = (), *, mazes: bool = False) -> Figure:
+def circuit(
+    circuit: Circuit | str | Path, lesions: Collection[str] = (), *, mazes: bool = False
+) -> Figure:
     """Draw a circuit's populations and projections.
 
     Parameters
     ----------
     circuit
-        Its ``diagram`` table places the boxes. Populations that it leaves out go in rows below.
+        A circuit, a shipped name or a file. Its ``diagram`` table places the boxes, and
+        populations that it leaves out go in rows below.
     lesions
         Regions or populations to mark.
     mazes
         Whether to draw the populations that have cells only in a maze.
     """
-    for name in lesions:
-        if name not in circuit.populations:
-            require_known(name, circuit.regions, kind="region", where="lesions")
-    lesioned = {member for name in lesions for member in circuit.members(name)}
+    circuit = circuit if isinstance(circuit, Circuit) else load_circuit(circuit)
+    lesioned = {cells for name in lesions for cells in circuit.require_members(name, "lesions")}
     shown = [name for name, cells in circuit.populations.items() if mazes or not cells.needs_places]
     boxes = _boxes(circuit, shown)
     xs, ys = zip(*(box.at for box in boxes.values()), strict=True)
