@@ -1,5 +1,7 @@
 """Assembles a circuit's Brian2 network."""
 
+import logging
+from pathlib import Path
 from typing import Any
 
 from basalganglia.engine.brian import brian2, preferences
@@ -9,6 +11,12 @@ from basalganglia.spiking.neurons import neurons
 from basalganglia.spiking.plasticity import plastic_synapses
 from basalganglia.spiking.synapses import static_synapses
 from basalganglia.spiking.wiring import Wiring
+
+# A mistake in a user's equations leaves a network half built. Brian2 would warn of each unused
+# object, naming the file that made it, and bury the mistake.
+logging.getLogger("brian2.core.base.unused_brian_object").addFilter(
+    lambda record: str(Path(__file__).parent) not in record.getMessage()
+)
 
 
 def build_network(wiring: Wiring, equations: Equations) -> Any:
