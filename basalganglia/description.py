@@ -67,7 +67,8 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise DescriptionError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise DescriptionError(
-            f'{path}: not valid TOML: {error}. Text and quantities need straight quotes: "1.5 s".'
+            f"{path}: not valid TOML: {error}. Check for straight quotes around text and "
+            'quantities ("1.5 s"), lower-case true and false, and double brackets in [[phases]].'
         ) from None
 
 

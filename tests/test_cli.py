@@ -40,6 +40,13 @@ def test_list_and_show_cover_all_that_is_shipped(command):
             assert shown.startswith(load(name).title)
 
 
+def test_the_help_cuts_no_summary_short_and_the_version_can_be_asked(command):
+    commands = command("--help")[1].partition("Commands:")[2]
+    assert "robustness" in commands
+    assert "..." not in commands
+    assert command("--version") == (0, f"basalganglia {bg.__version__}\n", "")
+
+
 def test_the_source_of_a_protocol_can_be_copied_and_loaded(command, tmp_path):
     (tmp_path / "mine.toml").write_text(command("show", "yin2004", "--source")[1])
     assert bg.load_experiment("mine.toml") == bg.load_experiment("yin2004")

@@ -239,6 +239,7 @@ VALUES = st.recursive(
 
 @settings(max_examples=300, deadline=None, derandomize=True, database=None)
 @given(position=st.integers(0, 1000), value=VALUES, remove=st.booleans())
+@pytest.mark.filterwarnings("ignore:.*every group gets")
 def test_a_damaged_experiment_runs_or_is_refused(position, value, remove):
     data = tomllib.loads(FILE)
     places = list(slots(data))

@@ -52,6 +52,17 @@ def test_a_group_skips_a_phase_with_no_trial_for_it():
     assert sessions.groupby("surgery").size().to_dict() == {"cut": 2, "sham": 1}
 
 
+def test_a_lesion_that_reaches_the_shams_too_is_pointed_out(recwarn):
+    lesion = {"kind": "lesion", "region": "dls", "before": "training"}
+    keys = {"factors": SURGERY, "manipulations": [lesion | {"only": {"surgery": "cut"}}]}
+    trained = run(experiment(operant(), **keys), Learner())
+    forgetful = experiment(operant(), factors=SURGERY, manipulations=[lesion])
+    run(forgetful, Learner(), start=trained)
+    assert [each for each in recwarn if each.category is UserWarning] == []
+    with pytest.warns(UserWarning, match=r"every group gets 'lesion dls'.*only = \{ surgery"):
+        run(forgetful, Learner())
+
+
 def test_a_model_without_neurons_refuses_a_lesion_and_skips_recording():
     lesion = {"kind": "lesion", "region": "dls", "before": "training"}
     with pytest.raises(bg.DescriptionError, match="Metronome has no brain regions"):

@@ -1,11 +1,16 @@
 """The command line. A user's mistake is one message on standard error, and exit status 2."""
 
+import atexit
+import gc
+import inspect
 import sys
 import warnings
 from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
+import basalganglia as bg
 from basalganglia.cli.browse import list_shipped, show
 from basalganglia.cli.claims import claims
 from basalganglia.cli.compare import compare
@@ -25,15 +30,29 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(demo)
-app.command("list")(list_shipped)
-for command in (
-    *(show, run, compare, claims),
-    *(sweep, power, robustness),
-    *(fit, replay),
-    *(figure, report, export),
-):
-    app.command()(command)
+_COMMANDS = (
+    demo, list_shipped, show, run, report, export, figure, compare, sweep, power, replay, fit,
+    claims, robustness,
+)  # fmt: skip
+for command in _COMMANDS:
+    # Given as short_help, a summary is wrapped in the list of commands, and not cut off.
+    summary = (inspect.getdoc(command) or "").partition("\n")[0]
+    app.command("list" if command is list_shipped else None, short_help=summary)(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"basalganglia {bg.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
@@ -42,6 +61,8 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command, and exit."""
+    # Otherwise the collector spends 0.4 s at exit on the objects of the numerical libraries.
+    atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

@@ -34,7 +34,10 @@ def show(
         bool, typer.Option("--source", help="Print the file itself, to copy and edit.")
     ] = False,
 ) -> None:
-    """Check an experiment, circuit, model or run, and describe it."""
+    """Check an experiment, circuit, model or run, and describe it.
+
+    An experiment's regions and signals depend on the model, so `run` checks those.
+    """
     # Imported here to keep `list` and `--help` quick.
     from basalganglia.cli import describe
     from basalganglia.description import read_toml

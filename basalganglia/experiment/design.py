@@ -31,6 +31,7 @@ from basalganglia.experiment.fields import (
 from basalganglia.experiment.manipulation import Manipulation
 from basalganglia.experiment.maze import Maze
 from basalganglia.experiment.phase import Phase
+from basalganglia.experiment.replay import ANIMAL
 from basalganglia.experiment.runs import check_runs
 from basalganglia.experiment.size import check_animal_size
 from basalganglia.experiment.trial import Trial
@@ -99,6 +100,12 @@ class Experiment(Description):
             if manipulation.applies_to(group)
             and (manipulation.before in reached or phase.name in (manipulation.during or ()))
         ]
+
+    def unused_factors(self) -> list[str]:
+        """List the factors of several levels on which nothing in the experiment depends."""
+        used = {factor for _, part in _restricted_parts(self) for factor in part.only}
+        used |= {ANIMAL for phase in self.phases if phase.replay}
+        return [name for name, levels in self.factors.items() if levels[1:] and name not in used]
 
     def longest_s(self, group: Group) -> float:
         """Return the most simulated time that one animal of `group` can need."""

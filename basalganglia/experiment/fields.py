@@ -32,6 +32,8 @@ class FrozenTable(dict[str, Any]):
 
 
 def _name(written: object) -> str:
+    if isinstance(written, list | tuple):
+        raise ValueError(f"got {written!r}. Give one name here, and repeat the entry for another")
     if not isinstance(written, str):
         raise ValueError(f"got {written!r}. A name is text: put it in quotes")
     if not written or written != written.strip() or not written.isprintable():

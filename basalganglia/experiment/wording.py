@@ -8,7 +8,7 @@ from basalganglia.experiment.maze import Maze, Move
 from basalganglia.experiment.phase import Phase
 from basalganglia.experiment.schedule import Schedule
 from basalganglia.experiment.trial import Trial, TrialOutcome
-from basalganglia.units import counted as counted
+from basalganglia.units import counted
 
 
 def phase_rows(phase: Phase) -> Iterator[tuple[str, str]]:
@@ -23,7 +23,7 @@ def phase_rows(phase: Phase) -> Iterator[tuple[str, str]]:
             f"{' to '.join(waits)} s between trials",
         ]
     else:
-        facts[0] += f" of {phase.duration_s:g} s"
+        facts[0] += f" of {_length(phase.duration_s or 0.0)}"
     if phase.max_outcomes is not None:
         facts[0] += f" or {counted(phase.max_outcomes, 'outcome')}"
     if phase.max_pause_s is not None:
@@ -43,6 +43,10 @@ def phase_rows(phase: Phase) -> Iterator[tuple[str, str]]:
     yield from (("", f"  {line}") for line in _course(phase))
     for _, action, schedule in phase.all_schedules():
         yield "", f"  {action or 'free'}: {_schedule(schedule, free=action is None)}"
+
+
+def _length(duration_s: float) -> str:
+    return f"{duration_s:g} s" if duration_s % 60 else f"{duration_s / 60:g} min"
 
 
 def maze_rows(maze: Maze) -> Iterator[tuple[str, str]]:

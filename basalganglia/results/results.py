@@ -9,6 +9,7 @@ from basalganglia.results import devaluation, maze_map, rates, runs
 from basalganglia.results.around_events import AroundEvents
 from basalganglia.results.store import Store, read_recipe
 from basalganglia.results.tables import Selection
+from basalganglia.units import counted
 
 
 class Results(AroundEvents):
@@ -19,8 +20,8 @@ class Results(AroundEvents):
     """
 
     def __repr__(self) -> str:
-        subjects = len(self.recipe.subjects)
-        return f"<Results {self.experiment.title!r}: {subjects} subjects in {self.folder}>"
+        title = f" {self.experiment.title!r}" if self.experiment.title else ""
+        return f"<Results{title}: {counted(len(self.recipe.subjects), 'subject')} in {self.folder}>"
 
     @property
     def folder(self) -> Path:

@@ -3,7 +3,8 @@
 import copy
 import json
 import platform
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Collection, Mapping, Sequence
 
 from basalganglia.errors import DescriptionError, require_known
 from basalganglia.experiment import Experiment, Maze
@@ -52,6 +53,7 @@ def plan(
     cells = {population.name: population.size for population in populations}
     counts = [sum(cells[name] for name in names) for names in recorded.values()]
     size.check_recording(signals, counts, where=where)
+    _warn_of_treated_controls(experiment, saved.factors if saved else (), where)
 
     model = json.loads(json.dumps(agent.describe()))
     if start is not None and model != start.recipe.model:
@@ -88,6 +90,18 @@ def _require_task_classes(experiment: Experiment, where: str) -> None:
                 f"{where}, phases[{index}].task: a file holds no code. Make the phase in Python, "
                 "with your subclass of Task."
             )
+
+
+def _warn_of_treated_controls(experiment: Experiment, saved: Collection[str], where: str) -> None:
+    """Point out a forgotten `only`, which would lesion the shams and still call them shams."""
+    for_all = [each for each in experiment.manipulations if not each.only]
+    unused = [factor for factor in experiment.unused_factors() if factor not in saved]
+    if for_all and unused:
+        warnings.warn(
+            f"{where}: every group gets '{for_all[0].label}', and nothing depends on the factor "
+            f'{unused[0]!r}. To treat some groups alone, add only = {{ {unused[0]} = "..." }}.',
+            stacklevel=1,
+        )
 
 
 def _world(experiment: Experiment, known: World, where: str) -> World:
