@@ -1,36 +1,31 @@
-"""The examples in the pages on experiments, models and tasks."""
+"""The examples in the pages on file formats, models and tasks."""
 
-import re
 import tomllib
-from pathlib import Path
 
 import pytest
+from pages import DOCS, examples, script
 from toy_agents import Learner, run
 
 import basalganglia as bg
 
-DOCS = Path(__file__).parents[1] / "docs"
 
-
-def example(page, language):
-    return re.search(f"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)[1]
+def experiment_on(page):
+    return bg.Experiment(**tomllib.loads(examples(page, "toml")[0]))
 
 
 def test_the_example_file_runs():
-    results = run(bg.Experiment(**tomllib.loads(example("experiments.md", "toml"))), Learner())
+    results = run(experiment_on("experiments.md"), Learner())
     assert list(results.sessions["phase"].unique()) == ["conditioning", "training", "test"]
 
 
 def test_the_example_objects_are_valid():
-    names = {}
-    exec(example("experiments.md", "python"), names)
-    assert names["shorter"].subjects == 1
+    assert script("experiments.md")["shorter"].subjects == 1
 
 
-def script(page):
-    names = {"__name__": "__main__"}
-    exec(example(page, "python"), names)
-    return names
+def test_the_example_of_parameters_loads(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text(examples("circuit-files.md", "toml")[0])
+    assert bg.load_circuit(path).plasticity["habit_d1"].dip_rate.basis == "assumed"
 
 
 def test_the_example_model_shows_no_blocking(tmp_path, monkeypatch):
@@ -50,7 +45,7 @@ def test_the_example_task_pays_only_spaced_presses():
 
 
 def test_the_example_maze_has_the_values_that_its_page_gives():
-    experiment = bg.Experiment(**tomllib.loads(example("mazes.md", "toml")))
+    experiment = experiment_on("mazes.md")
     values = bg.models.exact_values(experiment).query("place == 'fork'")
     assert list(values["q"]) == pytest.approx([2.8, 1.0])
     assert len(run(experiment, "dyna").runs("reversal")) == 40

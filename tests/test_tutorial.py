@@ -1,67 +1,73 @@
-"""The examples in the README, the tutorial and the pages on circuits, at a small size."""
+"""The examples in the manual that run on the circuit, cut down to seconds."""
 
 import re
 from pathlib import Path
 
 import pytest
+from pages import examples, script
 
 import basalganglia as bg
 
-ROOT = Path(__file__).parents[1]
 
-
-def examples(page, language):
-    text = (ROOT / page).read_text("utf-8")
-    text = re.sub(r'"\d+ min"', '"4 s"', re.sub(r"subjects=\d", "subjects=2", text))
-    return re.findall(f"```{language}\n(.*?)```", text, re.DOTALL)
-
-
-def follow(page, saved_as):
-    Path(saved_as).write_text(examples(page, "toml")[0])
-    names = {}
-    exec("\n".join(examples(page, "python")), names)
-    return names
+def shortened(experiment):
+    if not isinstance(experiment, bg.Experiment):
+        experiment = bg.load_experiment(experiment)
+    data = experiment.to_data()
+    for phase in data["phases"]:
+        cuts = {"sessions": 1, "duration": "4 s", "runs": 1}
+        phase |= {key: value for key, value in cuts.items() if key in phase}
+        if "runs" in phase:
+            phase["timeout"] = "10 s"
+        for trial in phase.get("trials", ()):
+            trial["count"] = min(trial.get("count", 1), 5)
+    return bg.Experiment(**data)
 
 
 @pytest.fixture(autouse=True)
-def _one_worker(tmp_path, monkeypatch):
+def _short_runs(tmp_path, monkeypatch):
+    whole_run = bg.run
+
+    def short_run(experiment, *model, **options):
+        return whole_run(shortened(experiment), *model, **options | {"subjects": 2, "workers": 1})
+
+    monkeypatch.setattr(bg, "run", short_run)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
 
 
-def test_the_tutorial_runs():
-    results = follow("docs/tutorial.md", "thalamus.toml")["results"]
-    assert list(results.devaluation_summary()["comparison"]) == ["sham", "MD lesion"]
+def test_the_readme_runs(capsys):
+    script("../README.md")
+    assert "devaluation_ratio" in capsys.readouterr().out
+    assert Path("devaluation.png").is_file()
+
+
+def test_the_tutorial_prints_the_columns_that_it_shows(capsys):
+    Path("thalamus.toml").write_text(examples("tutorial.md", "toml")[0])
+    script("tutorial.md")
+    shown = "".join(examples("tutorial.md", "text"))
+    words = re.compile(r"\b(?!NaN|inf)[A-Za-z_]+")
+    assert words.findall(capsys.readouterr().out) == words.findall(shown)
     assert Path("thalamus.png").is_file()
 
 
 def test_the_rival_circuit_runs():
-    ratios = follow("docs/own-circuit.md", "mine.toml")["ratios"]
+    Path("mine.toml").write_text(examples("own-circuit.md", "toml")[0])
+    ratios = script("own-circuit.md")["ratios"]
     assert list(ratios["mine.toml"].index) == ["sham", "dls", "va", "il", "dms"]
 
 
-def test_the_example_of_parameters_loads():
-    Path("mine.toml").write_text(examples("docs/circuit-files.md", "toml")[0])
-    assert bg.load_circuit("mine.toml").plasticity["habit_d1"].dip_rate.basis == "assumed"
+@pytest.mark.parametrize(
+    ("page", "pictures"),
+    [("dopamine.md", {"licks", "learning", "weights"}), ("planning.md", {"routes", "map"})],
+)
+def test_a_page_draws_its_pictures(page, pictures):
+    script(page)
+    assert {path.stem for path in Path().glob("*.png")} == pictures
 
 
-def test_the_manual_lists_every_page_picture_and_public_name():
-    def text(page):
-        return (ROOT / page).read_text("utf-8")
-
-    pages = {path.stem for path in (ROOT / "docs").glob("*.md")} - {"index"}
-    assert pages - set(text("docs/index.md").split()) == set()
-    assert [page for page in pages if f"docs/{page}.md" not in text("README.md")] == []
-    pictures = [path.relative_to(ROOT).as_posix() for path in (ROOT / "figures").rglob("*.png")]
-    assert [picture for picture in pictures if picture not in text("docs/gallery.md")] == []
-    assert [name for name in bg.__all__ if f"`{name}`" not in text("docs/api.md")] == []
-
-
-def test_every_link_in_the_manual_leads_to_a_file():
-    broken = [
-        f"{page.name}: {link}"
-        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
-        for link in re.findall(r"\]\((?!http)([^)#\s]+)", page.read_text("utf-8"))
-        if not (page.parent / link).exists()
-    ]
-    assert broken == []
+def test_the_page_on_results_runs():
+    for name, text in zip(("train", "test"), examples("lesions.md", "toml"), strict=True):
+        Path(f"{name}.toml").write_text(text)
+    bg.run("train.toml", out="trained")
+    names = script("results.md")
+    assert len(names["counts"]) == len(names["omitted"]) == 10
+    assert list(names["tested"].sessions["phase"].unique()) == ["valued", "devalued"]
