@@ -8,6 +8,7 @@ from scipy import stats
 from toy_agents import Learner, Scripted, Spy, experiment, paired, pavlovian, run
 
 import basalganglia as bg
+from basalganglia.plot.keys import MOST_PENS, pen
 
 WINDOW = ("0 s", "2 s")
 
@@ -112,6 +113,17 @@ def test_each_plot_shows_its_table(spiking, clock):
     assert curve.get_xydata().tolist() == [[3, 0.25], [8, 0.25]]
     now, twice = bg.plot.course(clock, "clock", points=4).axes[0].lines[:2]
     assert twice.get_ydata() == pytest.approx(2 * np.asarray(now.get_ydata()))
+
+
+def test_curves_differ_without_colour_and_every_name_is_in_the_legend(spiking):
+    onsets = spiking.onsets(cue="tone")
+    onsets["kind"] = [f"_{number % 7}" for number in range(len(onsets))]
+    (axes,) = bg.plot.histogram(spiking, "vta", onsets, WINDOW, "1 s", by="kind").axes
+    assert [text.get_text().strip() for text in axes.get_legend().texts] == [*onsets["kind"][:7]]
+    looks = [pen(index, marked=True) for index in range(MOST_PENS)]
+    for key in ("linestyle", "marker"):
+        assert len({look[key] for look in looks[:7]}) == 7
+        assert len({(look["color"], look[key]) for look in looks}) == MOST_PENS
 
 
 @pytest.mark.parametrize(

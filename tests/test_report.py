@@ -85,6 +85,7 @@ def test_a_lesion_is_marked_and_its_silent_cells_count_as_zeros(tmp_path, monkey
 )
 def test_the_page_suits_the_kind_of_run(experiment, model, tables, tmp_path):
     assert tables <= set(bg.report(run(experiment, model, subjects=2), tmp_path))
+    assert ("paired t test" in Page(tmp_path / "report.html").text) == ("devaluation" in tables)
 
 
 def test_a_circuit_in_a_maze_shows_its_routes_and_its_map(tmp_path):

@@ -3,8 +3,9 @@
 import io
 
 import numpy as np
+import pandas as pd
 import pytest
-from toy_agents import EXTINCTION, FOOD, Learner, Metronome, experiment, operant, run
+from toy_agents import EXTINCTION, FOOD, Learner, Metronome, Scripted, experiment, operant, run
 
 import basalganglia as bg
 from basalganglia.plot.responding import cumulative_record, learning_curve
@@ -19,6 +20,15 @@ def test_a_record_steps_at_each_press_and_ticks_only_earned_outcomes():
         np.array([[1, 0], [62 / 60, 1], [2, 30]])
     )
     assert ticks.get_xydata() == pytest.approx(np.array([[4 / 3, 10], [5 / 3, 20], [2, 30]]))
+
+
+def test_a_replay_on_a_late_clock_is_binned_and_drawn_from_its_own_start():
+    log = pd.DataFrame({"time_s": [90_010, 90_150], "event": "pellet"})
+    data = bg.replay_experiment(log, outcome="pellet").to_data() | {"response": "lick"}
+    results = run(bg.Experiment(**data), Scripted("lick", [6, 30, 90]))
+    assert list(results.rates("lick", bin_width="1 min")["responses"]) == [2, 1, 0]
+    steps = cumulative_record(results, "lick").axes[0].lines[0]
+    assert list(steps.get_xdata()[1:4]) == pytest.approx([0.1, 0.5, 1.5])
 
 
 def test_a_curve_joins_the_means_of_each_session_or_bin():

@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from basalganglia.atlas.moments import Moment, bursts, changes, outcome
-from basalganglia.atlas.panels import by_level, dots, sheet, traces
+from basalganglia.atlas.moments import Moment, bursts, by_level, changes, outcome
+from basalganglia.atlas.panels import dots, sheet, traces
 from basalganglia.plot import style
 from basalganglia.plot.training import course
 from basalganglia.results import Results
@@ -29,6 +29,9 @@ RESTING_HZ = {
     "vm": (5, 20),
 }
 """Ranges in awake rodents. That of GPe runs from the rat's lowest to the mouse's mean + SEM."""
+_WRITTEN = {name: name.upper() for name in RESTING_HZ} | {
+    "dopamine": "Dopamine", "gpe": "GPe", "snr": "SNr",
+}  # fmt: skip
 _WEIGHT = "weight.stimulus.dls_d1"
 
 
@@ -84,7 +87,10 @@ def rest(results: Results) -> Figure:
     with sheet("Firing at rest", 1) as (figure, (axes,)):
         figure.set_figwidth(6)
         low, high = pd.DataFrame(RESTING_HZ).to_numpy()
-        axes.bar(range(len(low)), high - low, 0.7, low, color=style.PALE, label="awake rodents")
-        dots(axes, resting_rates(results), "Spikes/s", reference=1e-3)
+        ranges = axes.bar(
+            range(len(low)), high - low, 0.7, low, color=style.PALE, edgecolor=style.GREY, lw=0.5
+        )
+        dots(axes, resting_rates(results).rename(columns=_WRITTEN), "Spikes/s", zero=False)
+        axes.legend([ranges], ["range in awake rodents"], loc="lower right", fontsize=8)
         axes.set(yscale="log", ylim=(0.05, 100))
     return figure

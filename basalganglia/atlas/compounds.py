@@ -2,9 +2,10 @@
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 
-from basalganglia.atlas.moments import Moment, bursts, levels, outcome
-from basalganglia.atlas.panels import by_level, dots, sheet, traces
+from basalganglia.atlas.moments import Moment, bursts, by_level, levels, outcome
+from basalganglia.atlas.panels import dots, sheet, traces
 from basalganglia.results import Results
 
 BLOCKING = {
@@ -90,6 +91,8 @@ def groups_at_test(results: Results, title: str, factor: str) -> Figure:
     table = probed_cue(results)
     with sheet(title, 3) as (figure, panels):
         traces(panels[0], results, PROBED_CUE["cue"], (-0.4, 1.2), {"cue alone": 0})
+        if legend := panels[0].get_legend():
+            legend.set_title(factor, FontProperties(size=8))
         dots(panels[1], by_level(results, table["burst"]))
         dots(panels[2], by_level(results, table["licks"]), "Licks/s in the cue")
         for axes in panels[1:]:

@@ -4,8 +4,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from basalganglia.atlas.compounds import groups_at_test
-from basalganglia.atlas.moments import Moment, bursts, levels, outcome, pauses, trial_types
-from basalganglia.atlas.panels import by_level, dots, mark, sheet, traces
+from basalganglia.atlas.moments import (
+    Moment,
+    bursts,
+    by_level,
+    levels,
+    outcome,
+    pauses,
+    trial_types,
+)
+from basalganglia.atlas.panels import dots, mark, sheet, traces
 from basalganglia.plot.aligned import heat_map, raster
 from basalganglia.plot.training import course, learning
 from basalganglia.results import Results

@@ -47,6 +47,11 @@ def outcome(phase: str, trial_type: str | None = None, delivered: bool | None = 
     return Moment(phase, trial_type, None, delivered)
 
 
+def onsets_of(results: Results, moments: Moments) -> pd.DataFrame:
+    """List the onsets of several moments, each with its name in the column `moment`."""
+    return pd.concat(each.onsets(results).assign(moment=key) for key, each in moments.items())
+
+
 def trial_types(results: Results, phase: str) -> tuple[Trial, ...]:
     """List the types of trial in a phase."""
     (name,) = results.phases(phase)
@@ -79,6 +84,12 @@ def pauses(results: Results, moments: Moments) -> pd.DataFrame:
     )
 
 
+def by_level(results: Results, values: pd.Series) -> pd.DataFrame:
+    """Turn one number for each animal into a column for each level of the only factor."""
+    (factor,) = results.factors
+    return values.unstack(factor)[list(results.recipe.factors[factor])]
+
+
 def _table(
     results: Results,
     moments: Moments,
@@ -86,8 +97,7 @@ def _table(
     window: Window,
     measure: Callable[[pd.DataFrame], pd.Series],
 ) -> pd.DataFrame:
-    onsets = pd.concat(each.onsets(results).assign(moment=key) for key, each in moments.items())
-    rows = results.responses(name, onsets, window)
+    rows = results.responses(name, onsets_of(results, moments), window)
     means = rows.groupby([*results.factors, "subject", "moment"])[["level", "baseline", "response"]]
     table = measure(means.mean()).unstack("moment").reindex(columns=list(moments))
     return table.sort_index(level="subject").rename_axis(columns=None)

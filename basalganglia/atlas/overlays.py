@@ -13,7 +13,9 @@ from basalganglia.atlas.panels import sheet, traces
 from basalganglia.errors import DescriptionError, require_known
 from basalganglia.experiment import Experiment, Phase, Trial
 from basalganglia.plot import style
-from basalganglia.plot.panel import band, labelled, legend
+from basalganglia.plot.keys import legend_inside, pen
+from basalganglia.plot.means import MOST_IN_PANEL, band
+from basalganglia.plot.panel import labelled, require_room
 from basalganglia.results import Results
 
 MOST_PANELS = 24
@@ -36,6 +38,13 @@ def shown_region(experiment: Experiment) -> str:
     return "dopamine" if "dopamine" in regions else regions[0]
 
 
+def require_overview(experiment: Experiment) -> None:
+    """Refuse an experiment that `overview` could not draw."""
+    fix = "Run it, and draw some with plot.histogram"
+    require_room(len(shown_phase(experiment).trials), MOST_PANELS, "types of trial", fix)
+    require_room(len(experiment.groups), MOST_IN_PANEL, "groups", fix)
+
+
 def _record(experiment: Experiment, phase: Phase) -> Sequence[str]:
     return experiment.record if phase.record is None else phase.record
 
@@ -49,6 +58,7 @@ def overview(results: Results, name: str | None = None) -> Figure:
     --------
     >>> overview(bg.run("blocking.toml")).savefig("blocking.png")  # doctest: +SKIP
     """
+    require_overview(results.experiment)
     phase, name = shown_phase(results.experiment), name or shown_region(results.experiment)
     label = name if name in results.recipe.signals else f"{name} (per s)"
     with sheet(results.experiment.title, *_grid(len(phase.trials))) as (figure, panels):
@@ -104,8 +114,9 @@ def differences(results: Results, recorded: pd.DataFrame, name: str = "dopamine"
     for trial_type, part in beside(results, recorded, name).groupby("trial_type", sort=False):
         curves, trial = part.set_index("time_s"), trials[trial_type]
         r = curves["value"].corr(curves["recorded"])
-        cues = [(each.name, each.at_s) for each in trial.cues]
-        for event, at_s in cues + [(each.name, each.at_s) for each in trial.outcomes]:
+        events = [(each.name, each.at_s) for each in trial.cues]
+        events += [(each.name, each.at_s) for each in trial.outcomes]
+        for event, at_s in events:
             for source, column in (("recorded", "recorded"), ("model", "value")):
                 curve, after_s = curves[column], curves.index - at_s
                 baseline = curve[curves.index < 0].mean()
@@ -134,21 +145,19 @@ def overlay(results: Results, recorded: pd.DataFrame, name: str = "dopamine") ->
     with sheet(results.experiment.title, *_grid(len(parts))) as (figure, panels):
         for axes, (trial_type, part) in zip(panels, parts, strict=False):
             time_s = part["time_s"]
-            axes.plot(time_s, part["recorded"], color=style.INK, linewidth=0.9, label="recorded")
-            band(axes, time_s, part, style.BLUE, "model")
+            lines = [
+                *axes.plot(time_s, part["recorded"], **pen(0)),
+                band(axes, time_s, part, pen(1)),
+            ]
             _describe(axes, trials[trial_type])
             axes.set(xlim=(time_s.min(), time_s.max()), xlabel="Time (s)")
             axes.set_ylabel(labelled(name.partition(".")[0], both.attrs["unit"]))
-        legend(panels[0])
+        legend_inside(panels[0], lines, ["recorded", "model"])
         _finish(panels, len(parts))
     return figure
 
 
 def _grid(panels: int) -> tuple[int, int]:
-    if panels > MOST_PANELS:
-        raise DescriptionError(
-            f"figure: {panels} types of trial, over {MOST_PANELS}. Draw some with plot.histogram."
-        )
     rows = math.ceil(panels / 4)
     return math.ceil(panels / rows), rows
 

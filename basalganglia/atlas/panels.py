@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from basalganglia.atlas.moments import Moment, Moments
+from basalganglia.atlas.moments import Moment, Moments, onsets_of
 from basalganglia.plot import style
 from basalganglia.plot.aligned import histogram
-from basalganglia.plot.panel import legend
+from basalganglia.plot.keys import Pen, pen
+from basalganglia.plot.means import whiskers
 from basalganglia.results import Results, statistics
 
 IN_U = "Response (U)"
@@ -48,8 +49,7 @@ def traces(
     if isinstance(moments, Moment):
         onsets, by = moments.onsets(results), None
     else:
-        parts = (each.onsets(results).assign(moment=key) for key, each in moments.items())
-        onsets, by = pd.concat(parts), "moment"
+        onsets, by = onsets_of(results, moments), "moment"
     window = (f"{span_s[0]} s", f"{span_s[1]} s")
     histogram(results, name, onsets, window, bin_width, by=by, axes=axes)
     bottom = axes.get_ylim()[0] if name in results.recipe.signals else 0
@@ -67,26 +67,20 @@ def mark(axes: Axes, marks: Mapping[str, float]) -> None:
         )  # fmt: skip
 
 
-def dots(axes: Axes, table: pd.DataFrame, label: str = IN_U, reference: float = 0) -> None:
+def dots(axes: Axes, table: pd.DataFrame, label: str = IN_U, *, zero: bool = True) -> None:
     """Draw each column's animals beside their mean and its 95% interval."""
     for place, (_, column) in enumerate(table.items()):
         values = column.dropna()
         beside = place - 0.2 + np.linspace(-0.06, 0.06, len(values))
         axes.plot(beside, values, "o", color=style.SKY, markersize=3)
-    curve(axes, range(table.shape[1]), table, style.INK, linestyle="none")
+    curve(axes, range(table.shape[1]), table, pen(0, marked=True, linestyle="none"))
     axes.set_xticks(range(table.shape[1]), [str(key).replace(", ", "\n") for key in table])
-    axes.axhline(reference, color=style.GREY, linewidth=0.5)
+    if zero:
+        axes.axhline(0, color=style.GREY, linewidth=0.5)
     axes.set(xlim=(-0.6, table.shape[1] - 0.5), ylabel=label)
 
 
-def curve(axes: Axes, x: Sequence[float], table: pd.DataFrame, colour: str, **keys: Any) -> None:
+def curve(axes: Axes, x: Sequence[float], table: pd.DataFrame, look: Pen) -> Line2D:
     """Draw each column's mean and 95% interval at its `x`."""
-    mean, low, *_ = np.array([statistics.mean(column.dropna()) for _, column in table.items()]).T
-    axes.errorbar(x, mean, mean - low, marker="o", markersize=4, color=colour, lw=1.2, **keys)
-    legend(axes)
-
-
-def by_level(results: Results, values: pd.Series) -> pd.DataFrame:
-    """Turn one number for each animal into a column for each level of the only factor."""
-    (factor,) = results.factors
-    return values.unstack(factor)[list(results.recipe.factors[factor])]
+    means = pd.DataFrame([statistics.mean(column.dropna()) for _, column in table.items()])
+    return whiskers(axes, x, means, look)

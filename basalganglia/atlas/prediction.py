@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from basalganglia.atlas.moments import Moment, Moments, bursts, changes, outcome, trial_types
 from basalganglia.atlas.panels import IN_U, curve, dots, sheet, traces
 from basalganglia.plot import style
+from basalganglia.plot.keys import legend_inside, pen
 from basalganglia.results import Results
 
 VOLUMES_UL = (0.1, 0.3, 1.2, 2.5, 5, 10, 20)
@@ -68,18 +69,18 @@ def delay(results: Results) -> Figure:
 
 def _cue_and_reward(panels: list[Axes], results: Results, moments: Moments, form: str) -> None:
     table = bursts(results, moments)
-    for axes, event, colour in zip(
-        panels, ("cue", "reward"), (style.INK, style.GREY), strict=False
-    ):
+    events, lines = ("cue", "reward"), []
+    for index, event in enumerate(events):
         # From the largest down, so that a level keeps its colour where the smallest has no reward.
         own = {
             form.format(key.removeprefix(f"{event}, ")): each
             for key, each in reversed(list(moments.items()))
             if key.startswith(event)
         }
-        traces(axes, results, own, (-0.3, 0.9), {event: 0})
+        traces(panels[index], results, own, (-0.3, 0.9), {event: 0})
         points = series(table, event)
-        curve(panels[2], list(points), points, colour, label=event)
+        lines.append(curve(panels[2], list(points), points, pen(index, marked=True)))
+    legend_inside(panels[2], lines, events)
     panels[2].axhline(0, color=style.GREY, linewidth=0.5)
     panels[2].set(ylabel=IN_U)
 
@@ -111,16 +112,16 @@ def size(results: Results) -> Figure:
     table = size_responses(results)
     scale, explained = size_fit(table)
     with sheet("Size and expectation (Eshel et al. 2015)", 3) as (figure, panels):
-        for axes, kind, colour in zip(panels, RECORDED_HZ, (style.INK, style.GREY), strict=False):
+        lines = {}
+        for index, kind in enumerate(RECORDED_HZ):
             shown = {f"{ul:g} µl": outcome("test", f"{kind}_{ul:g}") for ul in (20, 5, 1.2, 0.1)}
-            traces(axes, results, shown, (-0.3, 0.9), {f"{kind} reward": 0})
-            panels[2].plot(
-                VOLUMES_UL, RECORDED_HZ[kind], "s--", color=colour, markerfacecolor="white",
-                linewidth=0.7, markersize=4, label=f"{kind}, recorded",
-            )  # fmt: skip
-            curve(
-                panels[2], VOLUMES_UL, scale * series(table, kind), colour, label=f"{kind}, model"
-            )
+            traces(panels[index], results, shown, (-0.3, 0.9), {f"{kind} reward": 0})
+            look = pen(index, marked=True, linestyle="-")
+            hollow = pen(index, marked=True, linestyle=":", markerfacecolor="white")
+            (lines[f"{kind}, recorded"],) = panels[2].plot(VOLUMES_UL, RECORDED_HZ[kind], **hollow)
+            means = scale * series(table, kind)
+            lines[f"{kind}, model"] = curve(panels[2], VOLUMES_UL, means, look)
+        legend_inside(panels[2], [*lines.values()], [*lines])
         panels[1].set_ylim(panels[0].get_ylim())
         panels[2].set(xscale="log", xlabel="Volume (µl)", ylabel="Rise over 600 ms (spikes/s)")
         panels[2].set_title(f"Model x {scale:.2f}, R² = {explained:.2f}", size=8)

@@ -10,6 +10,7 @@ from basalganglia.atlas.moments import Moments, bursts
 from basalganglia.atlas.panels import sheet
 from basalganglia.experiment import Experiment
 from basalganglia.plot import style
+from basalganglia.plot.keys import pen
 from basalganglia.results import Results
 from basalganglia.runner import run
 
@@ -63,8 +64,10 @@ def td_error(*runs: Results) -> Figure:
         figure.set_size_inches(6.2, 4.3)
         axes.axline((0, 0), slope=1, color=style.GREY, linewidth=0.5)
         for place, (design, part) in enumerate(table.groupby("design", sort=False)):
-            colour, marker = style.GROUP_COLOURS[place % 5], "o^"[place // 5]
-            axes.plot(part["td"], part["circuit"], marker, color=colour, ms=4, label=design)
+            look = pen(place, marked=True, linestyle="none")
+            # Shapes come round again after the colours do, and are then left open.
+            fill = "full" if place < len(style.GROUP_COLOURS) else "none"
+            axes.plot(part["td"], part["circuit"], fillstyle=fill, label=design, **look)
         axes.legend(fontsize=7.5, loc="center left", bbox_to_anchor=(1, 0.5))
         axes.set(xlabel="TD error (U)", ylabel="Dopamine response (U)")
         axes.set_title(f"r = {table['circuit'].corr(table['td']):.2f}, {len(table)} events", size=9)

@@ -7,11 +7,12 @@ from matplotlib.figure import Figure
 
 from basalganglia.errors import DescriptionError
 from basalganglia.plot import style
-from basalganglia.plot.panel import band, figure_of, groups, labelled, legend, panel
+from basalganglia.plot.means import curves
+from basalganglia.plot.panel import figure_of, labelled, panel
 from basalganglia.results import Results
 from basalganglia.results.aligned import Columns, Window, edges, event_source, grouping
 
-_TIME = "Time from onset (s)"
+FROM_ONSET = "Time from onset (s)"
 
 
 def raster(
@@ -47,7 +48,8 @@ def raster(
     with panel(axes) as axes:
         row = spikes["onset"] + 1
         axes.vlines(spikes["time_s"], row - 0.5, row + 0.5, color=style.INK, linewidth=0.7)
-        axes.set(xlim=edges(window), ylim=(len(onsets) + 0.5, 0.5), xlabel=_TIME, ylabel="Trial")
+        axes.set(xlim=edges(window), ylim=(len(onsets) + 0.5, 0.5), xlabel=FROM_ONSET)
+        axes.set_ylabel("Trial")
     return figure_of(axes)
 
 
@@ -73,10 +75,8 @@ def histogram(
     """
     means = results.average(name, onsets, window, bin_width, by=by, channel=channel)
     with panel(axes) as axes:
-        for label, colour, part in groups(means, grouping(results, onsets, by)):
-            band(axes, part["time_s"], part, colour, label)
-        axes.set(xlim=edges(window), xlabel=_TIME, ylabel=labelled(name, means.attrs["unit"]))
-        legend(axes)
+        curves(axes, means, "time_s", grouping(results, onsets, by))
+        axes.set(xlim=edges(window), xlabel=FROM_ONSET, ylabel=labelled(name, means.attrs["unit"]))
     return figure_of(axes)
 
 
@@ -108,7 +108,7 @@ def heat_map(
         shown = axes.imshow(image, "magma", aspect="auto", extent=extent, interpolation="nearest")
         bar = axes.figure.colorbar(shown, ax=axes, label=labelled(name, sweeps.attrs["unit"]))
         bar.outline.set_visible(False)
-        axes.set(xlabel=_TIME, ylabel="Trial")
+        axes.set(xlabel=FROM_ONSET, ylabel="Trial")
     return figure_of(axes)
 
 

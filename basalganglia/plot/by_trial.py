@@ -7,12 +7,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from basalganglia.errors import DescriptionError
 from basalganglia.plot import style
 from basalganglia.plot.keys import legend_below, pen
-from basalganglia.results.aligned import over_animals
+from basalganglia.plot.means import band, in_blocks
+from basalganglia.plot.panel import require_room
 
 MOST_POINTS, MOST_PHASES, MOST_ROWS, MOST_CURVES = 40, 10, 12, 14
+_MOST_MARKED = 11
 
 
 def by_trial(
@@ -28,15 +29,12 @@ def by_trial(
         (panels, MOST_ROWS, "groups"),
         (curves, MOST_CURVES, "curves"),
     ):
-        if len(names) > most:
-            raise DescriptionError(f"plot: {len(names)} {what} do not fit. The limit is {most}.")
-    rows = rows.assign(count=rows.groupby(["subject", "phase", "curve"]).cumcount())
-    lengths = rows.groupby("phase")["count"].max()[phases] + 1
-    block = rows["phase"].map((lengths / MOST_POINTS).map(math.ceil))
-    rows["x"] = rows["count"] // block * block + (block + 1) / 2
+        require_room(len(names), most, what, "Draw those that you need from the tables")
+    position = rows.groupby(["subject", "phase", "curve"]).cumcount() + 1
+    lengths = position.groupby(rows["phase"]).max()[phases]
+    size = rows["phase"].map((lengths / MOST_POINTS).map(math.ceil))
     curve_key = ["row", "phase", "curve"]
-    animals = rows.groupby([*curve_key, "x", unit])[value].mean().dropna().reset_index()
-    means = over_animals(animals, [*curve_key, "x"], value)
+    means = in_blocks(rows.assign(position=position, value=rows[value]), curve_key, size, unit)
     widths = [0.9 + 0.3 * math.sqrt(min(length, 100)) for length in lengths]
     with style.styled():
         figure = style.new_figure(max(6, 1 + sum(widths)), 0.9 + 1.8 * len(panels))
@@ -44,12 +42,8 @@ def by_trial(
             len(panels), len(phases), sharex="col", sharey=True, squeeze=False, width_ratios=widths
         )
         for (row, phase, curve), points in means.groupby(curve_key):
-            axes, look = grid[panels.index(row), phases.index(phase)], pen(curves.index(curve))
-            x, low, high = points["x"], points["low"], points["high"]
-            axes.plot(x, points["value"], marker="o" if len(x) < 12 else "", ms=3.5, **look)
-            if len(x) == 1:
-                axes.vlines(x, low, high, look["color"], linewidth=0.8)
-            axes.fill_between(x, low, high, color=look["color"], alpha=0.15, linewidth=0)
+            look = pen(curves.index(curve), marked=len(points) <= _MOST_MARKED)
+            band(grid[panels.index(row), phases.index(phase)], points["position"], points, look)
         for axes in grid.flat:
             axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
             style.tidy(axes)
@@ -59,5 +53,7 @@ def by_trial(
         for axes, row in zip(grid[:, 0], panels, strict=True):
             axes.set_ylabel(f"{row}\n{label}".strip())
         if any(curves):
-            legend_below(figure, [Line2D([], [], **pen(at)) for at in range(len(curves))], curves)
+            marked = bool(means.groupby(curve_key).size().min() <= _MOST_MARKED)
+            keys = [Line2D([], [], **pen(index, marked=marked)) for index in range(len(curves))]
+            legend_below(figure, keys, curves)
     return figure

@@ -1,12 +1,16 @@
 """The figures of a fit, and of the checks that its parameters and models can be recovered."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from basalganglia.plot import style
+from basalganglia.plot.keys import legend_inside, pen
 
 MOST_CUES = 7
 
@@ -22,7 +26,7 @@ def fit(tables: tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]) -> Figure:
     keys = [key for key in best if f"{key}_low" in best and best[key].notna().any()]
     count = max(1, len(keys) + ("fitted" in trials) + (len(comparison) > 1))
     width = count if count <= 3 else min(3, (count + 1) // 2)
-    height = -(-count // width)
+    height = math.ceil(count / width)
     with style.styled():
         figure = style.new_figure(0.4 + 2.9 * width, 0.5 + 2.6 * height)
         panels = (figure.add_subplot(height, width, at + 1) for at in range(count))
@@ -77,15 +81,16 @@ def _points(axes: Axes, x: np.ndarray, y: pd.Series, filled: pd.Series) -> None:
 def _curves(axes: Axes, trials: pd.DataFrame) -> None:
     cues = trials["cue"].value_counts(sort=False).nlargest(MOST_CUES).index
     shown = []
-    for cue, colour, marker in zip(cues, style.GROUP_COLOURS, "osD^vPX", strict=False):
+    for index, cue in enumerate(cues):
         rows = trials[trials["cue"] == cue].dropna(subset="response")
         mean = rows.groupby("trial")[["response", "fitted"]].mean()
-        shown += axes.plot(mean["response"], marker, color=colour, markersize=3.5)
-        axes.plot(mean["fitted"], color=colour, linewidth=1.2)
+        axes.plot(mean["response"], **pen(index, marked=True, linestyle="none"))
+        axes.plot(mean["fitted"], **pen(index))
+        shown.append(Line2D([], [], **pen(index, marked=True)))
     axes.set(xlabel="Trial or block", ylabel="Mean response (line: model)")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     if len(cues) > 1:
-        axes.legend(shown, cues, fontsize=8)
+        legend_inside(axes, shown, list(cues))
 
 
 def _comparison(axes: Axes, fits: pd.DataFrame, models: list[str]) -> None:

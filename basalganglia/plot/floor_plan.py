@@ -12,13 +12,15 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
 from basalganglia.plot import style
+from basalganglia.plot.keys import legend_below
 
 FAINTEST = 0.03
 MOST_NAMED = 60
 WIDEST_LINE_PT = 4.0
 LARGEST_PANEL_IN = 7.0
-_COLOURS = style.GROUP_COLOURS[1:]
-_DASHES = ("-", "--", ":")
+# A line's width is taken, and thin dashes vanish. So the colours differ in lightness, for print.
+_COLOURS = (style.BLUE, style.ORANGE, style.INK)
+_DASHES = ("-", "--", "-.", (0, (6, 1)))
 
 
 class Arrow(NamedTuple):
@@ -84,8 +86,7 @@ class FloorPlan:
         used = {arrow.action for arrow in self.arrows}
         actions = [action for action in (*self.actions, "") if action in used]
         pens = [Line2D([], [], linewidth=2.5, **self._pen(action)) for action in actions]
-        names = [f" {action or 'no choice'}" for action in actions]
-        figure.legend(pens, names, loc="outside lower center", ncols=4, fontsize=8)
+        legend_below(figure, pens, [action or "no choice" for action in actions])
 
     def _link(self, axes: Axes, arrow: Arrow, earlier: int, pen: dict) -> None:
         """Draw a straight line to the next row, an arc to any other place, or a loop."""
@@ -102,13 +103,13 @@ class FloorPlan:
         axes.add_patch(
             FancyArrowPatch(
                 start, end, connectionstyle=f"arc3,rad={bend}", arrowstyle=head, mutation_scale=8,
-                shrinkA=2, shrinkB=2 if forwards else 12, zorder=1, **pen,
+                shrinkA=2, shrinkB=2 if forwards else 12, zorder=1, capstyle="butt", **pen,
             )
         )  # fmt: skip
 
     def _pen(self, action: str) -> dict:
         if action not in self.actions:
-            return {"color": style.GREY}
+            return {"color": style.GREY, "linestyle": (0, (1, 0.7))}
         dash, colour = divmod(self.actions.index(action), len(_COLOURS))
         return {"color": _COLOURS[colour], "linestyle": _DASHES[dash % len(_DASHES)]}
 

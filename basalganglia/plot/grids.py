@@ -11,14 +11,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from basalganglia.errors import DescriptionError, require_known
+from basalganglia.errors import require_known
 from basalganglia.plot import style
-from basalganglia.plot.keys import legend_below
-from basalganglia.results.aligned import over_animals
+from basalganglia.plot.keys import legend_below, pen
+from basalganglia.plot.means import band
+from basalganglia.plot.panel import require_room, split
+from basalganglia.results.statistics import over_animals
 from basalganglia.units import split_quantity
 
 MOST_PANELS = 24
-_MARKERS = "osD^vPX"
 
 
 def sweep(table: pd.DataFrame, measure: str | None = None, phase: str | None = None) -> Figure:
@@ -56,20 +57,20 @@ def sweep(table: pd.DataFrame, measure: str | None = None, phase: str | None = N
 def power(table: pd.DataFrame) -> Figure:
     """Draw power against animals per group, from one table of `power` or several joined."""
     with style.styled():
-        figure = style.new_figure(4.6, 3.6)
+        figure = style.new_figure(4.6, 3.2)
         axes = figure.subplots()
-        curves = table.groupby(["measure", "contrast"], sort=False)
+        lines, curves = {}, table.groupby(["measure", "contrast"], sort=False)
         for index, ((measure, contrast), rows) in enumerate(curves):
-            label = f"{measure.replace('_', ' ')}\n{contrast}"
-            band = rows["power_low"], rows["power_high"]
-            _line(axes, index, rows["animals_per_group"], rows["power"], band, label)
+            means = rows.assign(value=rows["power"], low=rows["power_low"], high=rows["power_high"])
+            line = band(axes, rows["animals_per_group"], means, pen(index, marked=True))
+            lines[f"{measure.replace('_', ' ')}: {contrast}"] = line
         for level in (0.8, *table["alpha"].unique()):
             axes.axhline(level, color=style.GREY, linewidth=0.8, linestyle="--", zorder=0)
         axes.set(xlabel="Animals per group", ylabel="Power", ylim=(0, 1.02))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         style.tidy(axes)
-        figure.legend(loc="outside lower center", fontsize=8)
+        legend_below(figure, [*lines.values()], [*lines])
     return figure
 
 
@@ -82,16 +83,15 @@ def _telling(table: pd.DataFrame, phase: str) -> str:
 def _curves(rows: pd.DataFrame, key: str, factors: list[str], label: str) -> Figure:
     panels = list(rows.groupby("phase", sort=False))
     figure, grid = _panels(len(panels))
-    groups = list(dict.fromkeys(_names(rows, factors)))
+    groups = [group for group, _ in split(rows, factors)]
     values = list(rows[key].unique())
     places, axis_label, ticks = _positions(values, key)
     lines: dict[str, Line2D] = {}
     for axes, (phase, of_phase) in zip(grid, panels, strict=True):
-        for group, of_group in of_phase.groupby(_names(of_phase, factors), sort=False):
+        for group, of_group in split(of_phase, factors):
             x = of_group[key].map(dict(zip(values, places, strict=True)))
             means = over_animals(of_group[["value"]].assign(x=x), ["x"]).sort_values("x")
-            band, index = (means["low"], means["high"]), groups.index(group)
-            lines[group] = _line(axes, index, means["x"], means["value"], band, group)
+            lines[group] = band(axes, means["x"], means, pen(groups.index(group), marked=True))
         if ticks:
             axes.set_xticks(places, ticks)
         axes.set(title=phase, xlabel=axis_label)
@@ -108,7 +108,7 @@ def _heat_maps(rows: pd.DataFrame, keys: list[str], factors: list[str], label: s
     xs, ys = list(rows[across].unique()), list(rows[up].unique())
     maps = {
         title: panel.groupby([up, across])["value"].mean().unstack().reindex(index=ys, columns=xs)
-        for title, panel in rows.groupby(_names(rows, ["phase", *factors, *others]), sort=False)
+        for title, panel in split(rows, ["phase", *factors, *others])
     }
     figure, grid = _panels(len(maps))
     means = pd.concat(maps.values()).stack()
@@ -125,11 +125,7 @@ def _heat_maps(rows: pd.DataFrame, keys: list[str], factors: list[str], label: s
 
 
 def _panels(count: int) -> tuple[Figure, list[Axes]]:
-    if count > MOST_PANELS:
-        raise DescriptionError(
-            f"plot.sweep: {count} panels do not fit in one figure (the limit is {MOST_PANELS}). "
-            "Pass some of the table's rows."
-        )
+    require_room(count, MOST_PANELS, "panels", "Pass some of the table's rows")
     width = count if count <= 3 else math.ceil(math.sqrt(count))
     height = math.ceil(count / width)
     figure = style.new_figure(1.4 + 3 * width, 0.9 + 2.7 * height)
@@ -137,19 +133,6 @@ def _panels(count: int) -> tuple[Figure, list[Axes]]:
     for spare in grid[count:]:
         spare.remove()
     return figure, grid[:count]
-
-
-def _line(
-    axes: Axes, index: int, x: pd.Series, y: pd.Series, band: Sequence[pd.Series], label: str
-) -> Line2D:
-    colour = style.GROUP_COLOURS[index % len(style.GROUP_COLOURS)]
-    axes.fill_between(x, band[0], band[1], color=colour, alpha=0.15, linewidth=0)
-    marker = _MARKERS[(index + index // len(_MARKERS)) % len(_MARKERS)]
-    return axes.plot(x, y, color=colour, marker=marker, markersize=4, linewidth=1.3, label=label)[0]
-
-
-def _names(rows: pd.DataFrame, columns: list[str]) -> pd.Series:
-    return pd.Series([", ".join(map(str, row)) for row in rows[columns].to_numpy()], rows.index)
 
 
 def _positions(values: list[object], key: str) -> tuple[Sequence[float], str, list[str]]:

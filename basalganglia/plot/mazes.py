@@ -1,7 +1,7 @@
 """The routes that animals took through a maze, and the map that they learned of it."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -9,11 +9,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from basalganglia.anatomy.channels import scene
-from basalganglia.errors import DescriptionError
 from basalganglia.experiment.maze import Maze
 from basalganglia.experiment.runs import Course
 from basalganglia.plot import style
 from basalganglia.plot.floor_plan import FAINTEST, Arrow, FloorPlan
+from basalganglia.plot.panel import require_room, split
 from basalganglia.results import Results, maze_map
 from basalganglia.results.tables import Selection
 
@@ -36,28 +36,24 @@ def routes(results: Results | Mapping[str, Results], phase: Selection = None) ->
     for model, each in named.items():
         runs, maze = each.runs(phase), _maze(each)
         courses = {one.name: one.course(maze) for one in each.experiment.phases if one.runs}
-        for group, own in _groups(each, runs):
-            for name, rows in own.groupby("phase", sort=False):
-                panels["\n".join(filter(None, (model, group))), str(name)] = (
-                    courses[str(name)],
-                    rows,
-                )
+        for group, own in split(runs, each.factors):
+            line = "\n".join(filter(None, (model, group)))
+            for name, rows in split(own, ["phase"]):
+                panels[line, name] = courses[name], rows
     lines = list(dict.fromkeys(line for line, _ in panels))
     order = [one.name for each in named.values() for one in each.experiment.phases]
     columns = sorted({name for _, name in panels}, key=order.index)
     first = next(iter(named.values()))
+    moves = [*_maze(first).moves, *(move for one in first.experiment.phases for move in one.moves)]
     arrows = [
         Arrow(move.origin, action, to)
-        for move in (
-            *_maze(first).moves,
-            *(x for one in first.experiment.phases for x in one.moves),
-        )
+        for move in moves
         for action in move.actions or ("",)
         for to in move.to
     ]
     plan = FloorPlan(_maze(first).start, arrows, first.experiment.actions)
     with style.styled():
-        figure, grid = _grid(plan, lines, columns, "Choose fewer with phase.")
+        figure, grid = _grid(plan, lines, columns, "Choose fewer with phase=")
         for (line, name), (course, rows) in panels.items():
             notes = {place: bait.outcome for place, bait in course.baits.items()}
             notes |= dict.fromkeys(course.blocked, "blocked")
@@ -74,7 +70,7 @@ def learned_map(results: Results) -> Figure:
     table, maze = maze_map.learned_map(results), _maze(results)
     means = {
         group: rows.groupby(maze_map.LINK, sort=False)[["true", "learned"]].mean().reset_index()
-        for group, rows in _groups(results, table)
+        for group, rows in split(table, results.factors)
     }
     links = pd.concat(means.values()).query(f"kind == '{maze_map.MOVE}'")
     shown = pd.concat([links[links["true"] > 0], links[links["learned"] >= 10 * FAINTEST]])
@@ -89,7 +85,7 @@ def learned_map(results: Results) -> Figure:
     ]
     plan = FloorPlan(starts, arrows, results.recipe.actions)
     with style.styled():
-        figure, grid = _grid(plan, list(means), ["True", "Learned"], "Run fewer groups.")
+        figure, grid = _grid(plan, list(means), ["True", "Learned"], "Run fewer groups")
         for pair, mean in zip(grid, means.values(), strict=True):
             moves, baits = (mean[mean["kind"] == kind] for kind in (maze_map.MOVE, maze_map.BAIT))
             for axes, column in zip(pair, ("true", "learned"), strict=True):
@@ -109,14 +105,6 @@ def _arrows(links: pd.DataFrame) -> list[Arrow]:
     return list(map(Arrow, links["place"], links["action"], links["to"]))
 
 
-def _groups(results: Results, rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    if not results.factors:
-        yield "", rows
-        return
-    for levels, own in rows.groupby(results.factors, sort=False):
-        yield ", ".join(map(str, levels)), own
-
-
 def _shares(course: Course, runs: pd.DataFrame) -> dict[Arrow, float]:
     """Return the share of the runs that made each move at least once."""
     counts: Counter[Arrow] = Counter()
@@ -133,12 +121,11 @@ def _shares(course: Course, runs: pd.DataFrame) -> dict[Arrow, float]:
 
 
 def _grid(plan: FloorPlan, lines: list[str], columns: list[str], fix: str) -> tuple[Figure, Any]:
-    if len(lines) * len(columns) > MOST_PANELS:
-        raise DescriptionError(
-            f"plot: {len(lines) * len(columns)} mazes do not fit. The limit is {MOST_PANELS}. {fix}"
-        )
+    require_room(len(lines) * len(columns), MOST_PANELS, "mazes", fix)
     width_in, height_in = plan.size_in
-    figure = style.new_figure(max(width_in * len(columns) + 0.4, 3.5), height_in * len(lines) + 0.6)
+    figure = style.new_figure(
+        max(width_in * len(columns) + 0.4, 3.5), height_in * len(lines) + 0.35
+    )
     grid = figure.subplots(len(lines), len(columns), squeeze=False)
     for axes in grid.flat:
         axes.set_axis_off()

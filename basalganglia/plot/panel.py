@@ -1,8 +1,8 @@
-"""What the plots of activity share: their axes, their groups, and means with intervals."""
+"""What the plots share: their axes, their groups, and their limits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import cast
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -31,27 +31,17 @@ def labelled(name: str, unit: str) -> str:
     return f"{name} ({unit})" if unit else name
 
 
-def groups(rows: pd.DataFrame, keys: list[str]) -> list[tuple[str, str, pd.DataFrame]]:
-    """Split `rows` by `keys`, and give each part a label and a colour."""
-    parts: Any = list(rows.groupby(keys, sort=False, dropna=False)) if keys else [((), rows)]
-    if len(parts) > len(style.GROUP_COLOURS):
+def split(rows: pd.DataFrame, keys: Sequence[str]) -> list[tuple[str, pd.DataFrame]]:
+    """Split `rows` by `keys` in order of appearance, and name each part. No keys make one part."""
+    if not keys:
+        return [("", rows)]
+    parts = rows.groupby(list(keys), sort=False, dropna=False)
+    return [(", ".join(map(str, levels)), part) for levels, part in parts]
+
+
+def require_room(count: int, most: int, what: str, fix: str) -> None:
+    """Refuse to draw more of something than a reader could tell apart."""
+    if count > most:
         raise DescriptionError(
-            f"by: {len(parts)} curves do not fit in one plot. Keep at most "
-            f"{len(style.GROUP_COLOURS)} values of {', '.join(keys)}."
+            f"plot: {count} {what} do not fit in one figure (the limit is {most}). {fix}."
         )
-    return [
-        (", ".join(map(str, levels)), colour, part)
-        for (levels, part), colour in zip(parts, style.GROUP_COLOURS, strict=False)
-    ]
-
-
-def band(axes: Axes, x: Any, summary: pd.DataFrame, colour: str, label: str = "") -> None:
-    """Draw a mean over its interval."""
-    axes.fill_between(x, summary["low"], summary["high"], color=colour, alpha=0.2, linewidth=0)
-    axes.plot(x, summary["value"], color=colour, linewidth=1.2, label=label)
-
-
-def legend(axes: Axes) -> None:
-    """Name the curves, if they have names."""
-    if axes.get_legend_handles_labels()[1]:
-        axes.legend(fontsize=8, handlelength=1.2)

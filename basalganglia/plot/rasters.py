@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 
 from basalganglia.errors import DescriptionError, require_known
 from basalganglia.plot import style
+from basalganglia.plot.panel import require_room, split
 from basalganglia.results import Results
-from basalganglia.results.activity import neurons_in
+from basalganglia.results.activity import SPIKES, neurons_in
 
 TITLES = {
     "unpredicted": "Unpredicted reward",
@@ -21,6 +22,7 @@ TITLES = {
 MOST_GROUPS = 8
 RASTER_NEURONS = 4
 RASTER_TRIALS = 15
+_CONDITION = "reward_condition"
 
 
 def dopamine(
@@ -61,6 +63,8 @@ def dopamine(
         for (group, row), rasters, histograms in zip(
             rows.items(), grid[::2], grid[1::2], strict=True
         ):
+            chosen = pd.concat(row.values())
+            means = results.average(SPIKES + region, chosen, window, f"{bin_ms} ms", by=_CONDITION)
             for condition, above, below in zip(TITLES, rasters, histograms, strict=True):
                 trials = row[condition]
                 above.set_title(f"{TITLES[condition]}\n{group}".strip(), fontweight="bold", pad=16)
@@ -71,7 +75,7 @@ def dopamine(
                     above.text(0.5, 0.5, "No such trials", ha="center", transform=above.transAxes)
                     continue
                 _raster(above, results, region, trials, window)
-                _histogram(below, results, region, trials, window, bin_ms)
+                _histogram(below, means[means[_CONDITION] == condition], trials, bin_ms)
                 _mark_events(above, below, trials)
             rasters[0].set_ylabel("Trials, by neuron")
             histograms[0].set_ylabel(f"Spikes/s ({region})")
@@ -100,21 +104,17 @@ def _rows(
             f"plot.dopamine: no trial with a reward was run while {region!r} was recorded. "
             "Use a Pavlovian experiment, such as schultz1997."
         )
-    groups = trials.groupby(results.factors, sort=False) if results.factors else [((), trials)]
-    if len(groups) > MOST_GROUPS:
-        raise DescriptionError(
-            f"plot.dopamine: {len(groups)} groups do not fit in one figure. "
-            f"Choose at most {MOST_GROUPS} with only={{factor: level}}."
-        )
+    groups = split(trials, results.factors)
+    require_room(len(groups), MOST_GROUPS, "groups", "Choose some with only={factor: level}")
     return {
-        ", ".join(levels): {condition: _latest(of_group, condition) for condition in TITLES}
-        for levels, of_group in groups
+        group: {condition: _latest(of_group, condition) for condition in TITLES}
+        for group, of_group in groups
     }
 
 
 def _latest(trials: pd.DataFrame, condition: str) -> pd.DataFrame:
     """Keep a condition's trials in its last phase, and of those the commonest cue timing."""
-    trials = trials[trials["reward_condition"] == condition]
+    trials = trials[trials[_CONDITION] == condition]
     if trials.empty:
         return trials
     # Rows are in the order of each animal's life.
@@ -127,7 +127,7 @@ def _raster(
     axes: Axes, results: Results, region: str, trials: pd.DataFrame, window: tuple[str, str]
 ) -> None:
     shown = trials[trials["subject"] == trials["subject"].iloc[0]].tail(RASTER_TRIALS)
-    spikes = results.raster(region, shown, window)
+    spikes = results.raster(SPIKES + region, shown, window)
     size = neurons_in(results, region)
     count = min(size, RASTER_NEURONS)
     for band, neuron in enumerate(((np.arange(count) + 0.5) * size / count).astype(int)):
@@ -139,16 +139,8 @@ def _raster(
     axes.set_ylim(count, 0)
 
 
-def _histogram(
-    axes: Axes,
-    results: Results,
-    region: str,
-    trials: pd.DataFrame,
-    window: tuple[str, str],
-    bin_ms: int,
-) -> None:
-    rate_hz = results.histogram(region, trials, window, f"{bin_ms} ms").groupby("time_s")["rate_hz"]
-    mean_hz = rate_hz.mean().fillna(0)
+def _histogram(axes: Axes, means: pd.DataFrame, trials: pd.DataFrame, bin_ms: int) -> None:
+    mean_hz = means.set_index("time_s")["value"].fillna(0)
     edges_s = np.append(mean_hz.index, mean_hz.index[-1] + bin_ms / 1000) - bin_ms / 2000
     axes.stairs(mean_hz, edges_s, fill=True, color=style.INK, linewidth=0)
     counts = f"{trials['phase'].iloc[0]}: {len(trials)} trials, n = {trials['subject'].nunique()}"

@@ -9,13 +9,16 @@ from matplotlib.figure import Figure
 
 from basalganglia.errors import DescriptionError
 from basalganglia.plot import style
+from basalganglia.plot.aligned import FROM_ONSET
+from basalganglia.plot.keys import legend_below, pen
+from basalganglia.plot.panel import labelled
 from basalganglia.results import Results
 
 STRETCH_S = 120.0
 MOST_PANELS = 4
 _LAGS_S = np.arange(-1, 3.001, 0.02)
-_COLOURS = {"recorded": style.GREY, "predicted": style.GREEN}
-_EVENT_COLOURS = (style.BLUE, style.VERMILION, style.PURPLE, style.ORANGE, style.SKY)
+_COLOURS = {"recorded": style.SKY, "predicted": style.INK}
+_MOST_NAMED = 10
 
 
 class Fit(Protocol):
@@ -49,9 +52,9 @@ def replay(results: Results, fit: Fit | None = None, *, subject: int | None = No
     events = events[events["time_s"].between(*samples["time_s"].iloc[[0, -1]])]
     onsets = dict(list(events[events["kind"] != "cue_off"].groupby(["kind", "name"])["time_s"]))
     shown = list(onsets)[:MOST_PANELS]
-    unit = f"{signal} ({results.recipe.signals[signal].unit})".removesuffix(" ()")
+    unit = labelled(signal, results.recipe.signals[signal].unit)
     with style.styled():
-        figure = style.new_figure(7.2, 4.4)
+        figure = style.new_figure(7.2, 4.2)
         grid = figure.add_gridspec(2, max(len(shown), 1))
         top = figure.add_subplot(grid[0, :])
         _stretch(top, samples, events, [name for _, name in onsets])
@@ -62,13 +65,14 @@ def replay(results: Results, fit: Fit | None = None, *, subject: int | None = No
             row = fit.sessions.query("subject == @subject and session == @session").iloc[0]
             title += f": {signal} explains {row['variance_explained']:.1%} of the variance"
         top.set_title(title, loc="left")
-        figure.legend(loc="outside lower center", ncols=6)
+        named = top.lines[:_MOST_NAMED]
+        legend_below(figure, named, [str(line.get_label()) for line in named])
         first = None
         for index, key in enumerate(shown):
             axes = figure.add_subplot(grid[1, index], sharey=first)
             _mean_around(axes, samples, onsets[key].to_numpy())
             axes.set_title(f"{key[1]} (n = {len(onsets[key])})", loc="left")
-            axes.set(xlabel="Time from onset (s)", ylabel="" if first else top.get_ylabel())
+            axes.set(xlabel=FROM_ONSET, ylabel="" if first else top.get_ylabel())
             first = first or axes
     return figure
 
@@ -99,13 +103,11 @@ def _stretch(axes: Axes, samples: pd.DataFrame, events: pd.DataFrame, names: lis
         values = samples[column].mask(gaps)[inside]
         axes.plot(times_s[inside], values, color=_COLOURS[column], linewidth=0.7, label=column)
     for index, name in enumerate(dict.fromkeys(names)):
-        colour = _EVENT_COLOURS[index % len(_EVENT_COLOURS)]
+        look = pen(index + 1, marked=True, linestyle="none", label=name)
         own = events[(events["name"] == name) & events["time_s"].between(start_s, end_s)]
         onsets_s = own.loc[own["kind"] != "cue_off", "time_s"]
-        axes.plot(
-            onsets_s, np.full(len(onsets_s), 0.97), "v", color=colour, markersize=4,
-            label=f" {name}" if index < 10 else None, transform=axes.get_xaxis_transform(),
-        )  # fmt: skip
+        heights = np.full(len(onsets_s), 0.97)
+        axes.plot(onsets_s, heights, transform=axes.get_xaxis_transform(), **look)
     axes.set_xlim(start_s, end_s)
     axes.margins(y=0.15)
     axes.ticklabel_format(axis="x", style="plain", useOffset=False)

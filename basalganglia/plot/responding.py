@@ -1,7 +1,6 @@
 """Responding over time: cumulative records and learning curves."""
 
 import math
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,11 +12,14 @@ from matplotlib.ticker import MaxNLocator
 from basalganglia.errors import DescriptionError
 from basalganglia.plot import style
 from basalganglia.plot.keys import MOST_PENS, legend_below, pen
+from basalganglia.plot.means import band, whiskers
+from basalganglia.plot.panel import require_room
 from basalganglia.results import Results
-from basalganglia.results.rates import offered, pooled_means, rates
+from basalganglia.results.onsets import events_named
+from basalganglia.results.rates import offered, origins_s, pooled_means, rates
 from basalganglia.results.tables import SESSION_KEY, Selection
 
-MOST_GROUPS, MOST_PHASES, MOST_RECORDS = MOST_PENS, 24, 12
+MOST_PHASES, MOST_RECORDS = 24, 12
 
 
 def cumulative_record(
@@ -47,14 +49,13 @@ def cumulative_record(
     subjects = results.subjects
     subjects = subjects[subjects["number_in_group"] <= animals]
     subjects = subjects[subjects["subject"].isin(sessions["subject"])]
-    _require_room(
-        len(subjects), MOST_RECORDS, "records", "Draw fewer animals, or use results.events"
-    )
+    require_room(len(subjects), MOST_RECORDS, "records", "Draw fewer animals")
     labels = _group_labels(subjects, results)
     groups = list(labels.unique())
-    events, due = results.events, results.deliveries
-    made = _times(events[(events["kind"] == "action") & (events["name"] == action)], subjects)
-    earned = _times(due[due["delivered"] & (due["earned_by"] == action)], subjects)
+    due = results.deliveries
+    made = _minutes_in_session(results, events_named(results, "action", action), subjects)
+    paid = due[due["delivered"] & (due["earned_by"] == action)]
+    earned = _minutes_in_session(results, paid, subjects)
 
     with style.styled():
         figure = style.new_figure(7.2, 1 + 1.35 * len(subjects))
@@ -63,7 +64,7 @@ def cumulative_record(
             zip(labels, subjects["subject"], strict=True), key=lambda a: groups.index(a[0])
         )
         for axes, (label, subject) in zip(rows, ordered, strict=True):
-            colour = style.GROUP_COLOURS[groups.index(label) % len(style.GROUP_COLOURS)]
+            colour = pen(groups.index(label))["color"]
             _record(axes, sessions[sessions["subject"] == subject], made, earned, colour)
             axes.set_ylabel(f"{label}\nsubject {subject}".strip(), color=colour)
             axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
@@ -98,13 +99,12 @@ def learning_curve(
     rows = rows.drop(columns=results.factors).assign(group=_group_labels(rows, results))
     groups = list(rows["group"].unique())
     phases = [name for name in results.phases(None) if name in set(rows["phase"])]
-    _require_room(
-        len(groups), MOST_GROUPS, "groups", "Draw those that you need from results.rates()"
-    )
-    _require_room(len(phases), MOST_PHASES, "phases", "Choose some with phase=")
+    require_room(len(groups), MOST_PENS, "groups", "Draw those that you need from results.rates()")
+    require_room(len(phases), MOST_PHASES, "phases", "Choose some with phase=")
     rows["x"] = rows["session"] if bin_width is None else _minutes(rows)
     means = pooled_means(rows, ["phase", "group", "session", "x"]).sort_values("x")
     means = means[means["animals"] == means.groupby(["phase", "group"])["animals"].transform("max")]
+    looks = [pen(index, marked=bin_width is None) for index in range(len(groups))]
     points = means.groupby("phase")["x"].nunique()
     widths = [0.7 + 0.5 * math.sqrt(min(points[name], 64) - 1) for name in phases]
 
@@ -116,10 +116,10 @@ def learning_curve(
                 index = groups.index(group)
                 if bin_width is None:
                     nudge = 0.3 * (index - (len(groups) - 1) / 2) / len(groups)
-                    _points(axes, curve.assign(x=curve["x"] + nudge), pen(index))
+                    whiskers(axes, curve["x"] + nudge, curve, looks[index])
                 else:
                     for _, session in curve.groupby("session"):
-                        _band(axes, session, pen(index))
+                        band(axes, session["x"], session, looks[index])
             if bin_width is None:
                 axes.set_xlim(0.5, points[name] + 0.5)
                 axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
@@ -132,7 +132,7 @@ def learning_curve(
         panels[0].set_ylabel(f"Responses per minute ({action})")
         sizes = rows.groupby("group")["subject"].nunique()
         legend_below(
-            figure, [Line2D([], [], **pen(index)) for index in range(len(groups))],
+            figure, [Line2D([], [], **look) for look in looks],
             [f"{group} (n = {sizes[group]})".strip() for group in groups],
             title="Means over animals, with 95% intervals",
         )  # fmt: skip
@@ -145,13 +145,6 @@ def _phases(results: Results, action: str, phase: Selection) -> list[str]:
         raise DescriptionError(f"plot: no chosen phase offers {action!r}. Choose one that does.")
     probes = {each.name for each in results.experiment.phases if each.probe and phase is None}
     return [name for name in phases if name not in probes] or phases
-
-
-def _require_room(count: int, most: int, what: str, fix: str) -> None:
-    if count > most:
-        raise DescriptionError(
-            f"plot: {count} {what} do not fit in one figure (the limit is {most}). {fix}."
-        )
 
 
 def _group_labels(rows: pd.DataFrame, results: Results) -> pd.Series:
@@ -167,10 +160,13 @@ def _minutes(bins: pd.DataFrame) -> pd.Series:
     return bins.join(middles_s.rename("middle_s"), on=[*session, "start_s"])["middle_s"] / 60
 
 
-def _times(rows: pd.DataFrame, subjects: pd.DataFrame) -> dict[tuple, np.ndarray]:
-    """Map each session of these subjects to the times of its rows, in minutes."""
-    sessions = rows[rows["subject"].isin(subjects["subject"])].groupby(SESSION_KEY)["time_s"]
-    return {key: times.to_numpy() / 60 for key, times in sessions}
+def _minutes_in_session(
+    results: Results, rows: pd.DataFrame, subjects: pd.DataFrame
+) -> dict[tuple, np.ndarray]:
+    """Map each session of these subjects to the times of its rows, in minutes from its start."""
+    rows = rows[rows["subject"].isin(subjects["subject"])]
+    minutes = rows.assign(minute=(rows["time_s"] - origins_s(results, rows)) / 60)
+    return {key: times.to_numpy() for key, times in minutes.groupby(SESSION_KEY)["minute"]}
 
 
 def _record(
@@ -202,20 +198,3 @@ def _record(
                 rotation=90 if upright else 0,
             )  # fmt: skip
         start += duration_s / 60
-
-
-def _points(axes: Axes, curve: pd.DataFrame, look: dict[str, Any]) -> None:
-    axes.plot(curve["x"], curve["per_minute"], marker="o", markersize=3.5, **look)
-    axes.vlines(
-        curve["x"], curve["per_minute_low"], curve["per_minute_high"], look["color"], linewidth=0.8
-    )
-
-
-def _band(axes: Axes, curve: pd.DataFrame, look: dict[str, Any]) -> None:
-    if len(curve) == 1:
-        _points(axes, curve, look)
-    axes.plot(curve["x"], curve["per_minute"], **look)
-    axes.fill_between(
-        curve["x"], curve["per_minute_low"], curve["per_minute_high"], color=look["color"],
-        alpha=0.15, linewidth=0,
-    )  # fmt: skip

@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from basalganglia.errors import DescriptionError
 from basalganglia.plot import style
+from basalganglia.plot.keys import pen
+from basalganglia.plot.panel import require_room
 from basalganglia.results import Results, statistics
 from basalganglia.results.devaluation import Sensitivity, contrasts
 from basalganglia.results.statistics import Estimate
@@ -44,11 +45,8 @@ def devaluation(results: Results) -> Figure:
         (_Contrast(*pair) for pair in contrasts(table)),
         key=lambda cell: (rewards[cell.get("training_stage")], cell.get("training_stage")),
     )
-    if len(cells) > MOST_CONTRASTS:
-        raise DescriptionError(
-            f"plot.devaluation: {len(cells)} comparisons do not fit in one figure (the limit is "
-            f"{MOST_CONTRASTS}). Draw the rows that you need from results.devaluation()."
-        )
+    fix = "Draw the rows that you need from results.devaluation()"
+    require_room(len(cells), MOST_CONTRASTS, "comparisons", fix)
     stages = {
         stage: list(of_stage)
         for stage, of_stage in groupby(cells, key=lambda cell: cell.get("training_stage"))
@@ -63,10 +61,10 @@ def devaluation(results: Results) -> Figure:
         )  # fmt: skip
         for (stage, of_stage), (above, below) in zip(stages.items(), grid.T, strict=True):
             for position, cell in enumerate(of_stage):
-                index = groups.index(cell.get("comparison")) % len(style.GROUP_COLOURS)
-                _rates(above, position, cell, style.GROUP_COLOURS[index])
+                colour = pen(groups.index(cell.get("comparison")))["color"]
                 ratio = Sensitivity.of(cell.valued, cell.devalued, results).ratio
-                _ratios(below, position, cell, ratio, style.GROUP_COLOURS[index])
+                _rates(above, position, cell, colour)
+                _ratios(below, position, cell, ratio, colour)
             above.set_title(f"After {rewards[stage]:.0f} rewards\n({stage})", fontweight="bold")
             below.axhline(1, color=style.GREY, linewidth=0.8, linestyle="--", zorder=0)
             labels = [_label(cell, table) for cell in of_stage]

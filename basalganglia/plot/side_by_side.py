@@ -4,7 +4,6 @@ import itertools
 import math
 import textwrap
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,14 +13,14 @@ from matplotlib.lines import Line2D
 
 from basalganglia.errors import DescriptionError, require_known
 from basalganglia.plot import style
-from basalganglia.results import statistics
+from basalganglia.plot.keys import MOST_PENS, legend_below, pen
+from basalganglia.plot.means import band, in_blocks
+from basalganglia.plot.panel import require_room
 from basalganglia.results.comparison import Comparison
 from basalganglia.results.curves import FIRST_CHOICES, PER_MINUTE
 
 MOST_COLUMNS = 4
 MOST_POINTS = 30
-MOST_LINES = 28
-_DASHES = ("-", "--", ":", "-.")
 
 
 def comparison(results: Comparison, measures: str | Sequence[str] | None = None) -> Figure:
@@ -37,32 +36,19 @@ def comparison(results: Comparison, measures: str | Sequence[str] | None = None)
         Among those of ``results.curves()``. The default is all that vary.
     """
     curves = results.curves().dropna(subset="value")
-    varies = curves.groupby("measure", sort=False)["value"].nunique() > 1
-    if measures is None:
-        measures = list(varies.index[varies | ~varies.any()])
-    measures = [measures] if isinstance(measures, str) else list(measures)
-    for measure in measures:
-        require_known(measure, list(varies.index), kind="measure", where="measures")
-    if not measures:
-        raise DescriptionError("comparison: no trials, runs or schedules to draw. Use its events.")
+    measures = _chosen(curves, measures)
     curves, titles = _labelled(curves[curves["measure"].isin(measures)], results)
-    lines = list(dict.fromkeys(curves["line"]))
-    if len(lines) > MOST_LINES:
-        raise DescriptionError(
-            f"comparison: {len(lines)} groups and trial types are too many to tell apart. "
-            "Draw your own figure from its curves."
-        )
-    looks = _looks(lines)
-    lengths = curves.groupby("phase")["position"].max()
-    lengths = lengths[[each.name for each in results.experiment.phases if each.name in lengths]]
-    widths = np.maximum(np.sqrt(lengths / lengths.max()), 0.3)
-    spans = pd.DataFrame({"length": lengths, "width": widths, "left": widths.cumsum() - widths})
+    lines = sorted(curves["line"].unique(), key=bool)
+    require_room(len(lines), MOST_PENS, "groups and trial types", "Draw some of its curves()")
+    spans = _spans(curves, results)
+    size = np.ceil(curves["phase"].map(spans["length"]) / MOST_POINTS)
+    means = in_blocks(curves, ["model", "measure", "phase", "line"], size)
 
     blocks = math.ceil(len(results) / MOST_COLUMNS)
     columns = math.ceil(len(results) / blocks)
     with style.styled():
         width_in = max(2.5 * columns + 0.7, 5)
-        figure = style.new_figure(width_in, blocks * (1.5 * len(measures) + 0.8) + 1)
+        figure = style.new_figure(width_in, blocks * (1.5 * len(measures) + 0.8) + 0.8)
         grid = figure.subplots(blocks * len(measures), columns, sharex=True, squeeze=False)
         for place, model in itertools.zip_longest(range(blocks * columns), results):
             block, column = divmod(place, columns)
@@ -73,22 +59,43 @@ def comparison(results: Comparison, measures: str | Sequence[str] | None = None)
                     continue
                 if place:
                     axes.sharey(grid[row, 0])
-                chosen = curves[(curves["model"] == model) & (curves["measure"] == measure)]
-                _panel(axes, chosen, spans, looks)
+                chosen = means[(means["model"] == model) & (means["measure"] == measure)]
+                _panel(axes, chosen, spans, lines)
                 axes.tick_params(labelleft=column == 0, labelbottom=row == len(measures) - 1)
                 title = titles.get(measure, measure.capitalize())
                 axes.set_ylabel(textwrap.fill(title, 18) if column == 0 else "")
                 axes.set_title(model if row == 0 else "")
-        unit = "minutes" if measures == [PER_MINUTE] else "trials of each type"
-        figure.supxlabel(
-            f"Phase (its length in {'runs' if results.experiment.maze else unit})", size=9
-        )
         figure.suptitle(textwrap.fill(results.experiment.title, int(10 * width_in)), size=11)
-        handles = [Line2D([], [], label=line, **looks[line]) for line in lines if line]
-        if handles:
-            figure.legend(handles=handles, loc="outside right center", fontsize=8)
-            figure.set_figwidth(width_in + 0.5 + 0.065 * max(map(len, lines)))
+        unit = "minutes" if measures == [PER_MINUTE] else "trials of each type"
+        note = (
+            f"Phases, with their lengths in {'runs' if results.experiment.maze else unit}. "
+            "Means and 95% intervals"
+        )
+        named = {line: index for index, line in enumerate(lines) if line}
+        lone = set(means.loc[means["phase"].map(spans["length"]) == 1, "line"])
+        keys = [Line2D([], [], **pen(index, marked=line in lone)) for line, index in named.items()]
+        legend_below(figure, keys, list(named), note)
     return figure
+
+
+def _chosen(curves: pd.DataFrame, measures: str | Sequence[str] | None) -> list[str]:
+    varies = curves.groupby("measure", sort=False)["value"].nunique() > 1
+    if measures is None:
+        measures = list(varies.index[varies | ~varies.any()])
+    measures = [measures] if isinstance(measures, str) else list(measures)
+    for measure in measures:
+        require_known(measure, list(varies.index), kind="measure", where="measures")
+    if not measures:
+        raise DescriptionError("comparison: no trials, runs or schedules to draw. Use its events.")
+    return measures
+
+
+def _spans(curves: pd.DataFrame, results: Comparison) -> pd.DataFrame:
+    """Give each phase its `length` in positions, and its `left` edge and `width` on the axis."""
+    lengths = curves.groupby("phase")["position"].max()
+    lengths = lengths[[each.name for each in results.experiment.phases if each.name in lengths]]
+    widths = np.maximum(np.sqrt(lengths / lengths.max()), 0.3)
+    return pd.DataFrame({"length": lengths, "width": widths, "left": widths.cumsum() - widths})
 
 
 def _labelled(curves: pd.DataFrame, results: Comparison) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -102,38 +109,18 @@ def _labelled(curves: pd.DataFrame, results: Comparison) -> tuple[pd.DataFrame, 
     return curves.assign(line=[", ".join(filter(None, each)) for each in parts]), titles
 
 
-def _looks(lines: Sequence[str]) -> dict[str, dict[str, Any]]:
-    pairs = itertools.product(_DASHES, style.GROUP_COLOURS)
-    ordered = sorted(lines, key=bool)
-    return {
-        line: {"color": colour, "linestyle": dash}
-        for line, (dash, colour) in zip(ordered, pairs, strict=False)
-    }
-
-
-def _panel(
-    axes: Axes, curves: pd.DataFrame, spans: pd.DataFrame, looks: dict[str, dict[str, Any]]
-) -> None:
+def _panel(axes: Axes, means: pd.DataFrame, spans: pd.DataFrame, lines: list[str]) -> None:
     for span in spans.iloc[1::2].itertuples():
         axes.axvspan(span.left, span.left + span.width, color=style.PALE, linewidth=0, zorder=0)
-    for phase, in_phase in curves.groupby("phase", sort=False):
+    for phase, in_phase in means.groupby("phase", sort=False):
         length, width, left = spans.loc[phase]
-        per_point = math.ceil(length / MOST_POINTS)
-        lines = [line for line in looks if (in_phase["line"] == line).any()]
-        for number, line in enumerate(lines):
-            rows = in_phase[in_phase["line"] == line]
-            point = (rows["position"] - 1) // per_point
-            by_point = rows.groupby([point, "subject"])["value"].mean().groupby(level=0)
-            mean = by_point.mean()
-            error = (by_point.agg(lambda values: statistics.mean(values).high) - mean).abs()
-            if length == 1:
-                x = left + width * (number + 1) / (len(lines) + 1)
-                axes.errorbar(x, mean, error, marker="o", markersize=4, color=looks[line]["color"])
-                continue
-            x = left + width * (rows.groupby(point)["position"].mean() - 0.5) / length
-            axes.plot(x, mean, linewidth=1.2, marker="." if len(x) == 1 else "", **looks[line])
-            band: dict[str, Any] = {"color": looks[line]["color"], "alpha": 0.2, "linewidth": 0}
-            axes.fill_between(x, mean - error, mean + error, **band)
+        present = [line for line in lines if line in set(in_phase["line"])]
+        for number, line in enumerate(present, 1):
+            points = in_phase[in_phase["line"] == line]
+            # The points of a phase of one trial stand side by side.
+            along = [number / (len(present) + 1)] if length == 1 else points["position"] - 0.5
+            look = pen(lines.index(line), marked=len(points) == 1)
+            band(axes, left + width * np.asarray(along) / length, points, look)
     labels = [f"{phase} ({length})" for phase, length in spans["length"].items()]
     centres = spans["left"] + spans["width"] / 2
     axes.set_xticks(centres, labels, rotation=35, ha="right", rotation_mode="anchor")

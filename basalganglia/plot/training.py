@@ -6,9 +6,11 @@ from matplotlib.figure import Figure
 
 from basalganglia.errors import DescriptionError, require_known
 from basalganglia.plot import style
-from basalganglia.plot.panel import band, figure_of, groups, labelled, legend, panel
+from basalganglia.plot.means import curves, in_blocks
+from basalganglia.plot.panel import figure_of, labelled, panel
 from basalganglia.results import Results
-from basalganglia.results.aligned import Columns, Window, grouping, over_animals
+from basalganglia.results.aligned import Columns, Window, grouping
+from basalganglia.results.statistics import over_animals
 from basalganglia.results.tables import Selection
 
 
@@ -45,17 +47,13 @@ def learning(
         raise DescriptionError(f"block: got {block!r}. Give a whole number, 1 or more.")
     rows = results.responses(name, onsets, window, baseline=baseline, channel=channel)
     keys, unit = grouping(results, onsets, by), rows.attrs["unit"]
+    turn = rows.groupby([*keys, "subject"], dropna=False)["presentation"].rank()
+    means = in_blocks(rows.assign(position=turn, value=rows["response"]), keys, block)
     with panel(axes) as axes:
-        for label, colour, part in groups(rows, keys):
-            turn = part.groupby("subject")["presentation"].rank()
-            part = part.assign(turn=turn, block=(turn - 1) // block)
-            animals = part.groupby(["block", "subject"])["response"].mean().reset_index()
-            summary = over_animals(animals, ["block"], "response")
-            band(axes, part.groupby("block")["turn"].mean(), summary, colour, label)
+        curves(axes, means, "position", keys)
         axes.axhline(0, color=style.GREY, linewidth=0.5)
         change = name if baseline is None else f"{name}, from baseline"
         axes.set(xlabel="Presentation", ylabel=labelled(change, unit))
-        legend(axes)
     return figure_of(axes)
 
 
@@ -89,14 +87,12 @@ def course(
     starts = widths.cumsum() - widths
     rows["minutes"] += rows["phase"].map(starts)
     with panel(axes) as axes:
-        for label, colour, part in groups(rows, keys):
-            summary = over_animals(part, ["minutes"]).sort_values("minutes")
-            band(axes, summary["minutes"], summary, colour, label)
+        curves(axes, over_animals(rows, [*keys, "minutes"]), "minutes", keys)
         for each, start in starts.items():
-            axes.axvline(start, color=style.GREY, linewidth=0.5)
+            if start > 0:
+                axes.axvline(start, color=style.GREY, linewidth=0.5)
             if widths[each] > 0.15 * widths.sum():
                 where = axes.get_xaxis_transform()
                 axes.text(start, 1, f" {each}", size=7, color=style.GREY, transform=where)
         axes.set(xlabel="Time in the box (min)", ylabel=labelled(name, unit))
-        legend(axes)
     return figure_of(axes)

@@ -8,18 +8,10 @@ import pandas as pd
 from basalganglia import plot
 from basalganglia.errors import DescriptionError
 from basalganglia.plot.by_trial import by_trial
-from basalganglia.reports.parts import (
-    Column,
-    Finding,
-    Table,
-    drawn,
-    group_names,
-    summary,
-    unit_and_factors,
-)
+from basalganglia.reports.parts import Column, Finding, Table, drawn
+from basalganglia.reports.summaries import group_names, summary, unit_and_factors
 from basalganglia.results import Results
 from basalganglia.results.rates import offered, pooled
-from basalganglia.results.runs import stay_probabilities
 
 MOST_ACTIONS = 6
 _BANDS = "Lines are means over animals and bands 95% intervals. Long phases are drawn in blocks."
@@ -89,7 +81,7 @@ def predictions(results: Results) -> Iterator[Finding]:
     if trials.empty:
         return
     unit, _ = unit_and_factors(results)
-    rows = _kept(trials, unit, "trial_type", "prediction")
+    rows = _kept(trials, unit, "prediction")
     rows = rows.assign(row=group_names(results, trials), curve=trials["trial_type"])
     caption = f"The outcome value expected in each trial, before learning from it. {_BANDS}"
     table = summary(
@@ -136,7 +128,7 @@ def maze(results: Results) -> Iterator[Finding]:
     if any(
         move.origin in layout.start and move.actions and len(move.to) > 1 for move in layout.moves
     ):
-        stays = stay_probabilities(results)
+        stays = results.stay_probabilities()
         stays["last_run"] = stays["after_reward"].map({True: "rewarded", False: "unrewarded"})
         stays["transition"] = stays["common"].map({True: "common", False: "rare"})
         caption = "The probability of repeating the first choice of the run before."

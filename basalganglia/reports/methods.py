@@ -10,10 +10,12 @@ from basalganglia import models
 from basalganglia.anatomy import Circuit, load_circuit
 from basalganglia.catalog import available
 from basalganglia.experiment import Manipulation, Phase
-from basalganglia.experiment.wording import counted, manipulation_words, phase_rows, signal_words
-from basalganglia.reports.parts import Table, unit_and_factors
+from basalganglia.experiment.wording import manipulation_words, phase_rows, signal_words
+from basalganglia.reports.parts import Table
+from basalganglia.reports.summaries import unit_and_factors
 from basalganglia.results import Results
 from basalganglia.results.recipe import Recipe
+from basalganglia.units import counted
 
 _MOST_NAMED = 12
 
@@ -43,8 +45,8 @@ def parameters(recipe: Recipe, circuit: Circuit | None) -> Table:
     return Table("parameters", "", frame, {name.capitalize(): name for name in frame.columns})
 
 
-def methods(results: Results, circuit: Circuit | None) -> str:
-    """Write the methods paragraph."""
+def methods(results: Results, circuit: Circuit | None, *, devaluation: bool) -> str:
+    """Write the methods paragraph, with the statistics of `devaluation` if the page has them."""
     recipe, experiment = results.recipe, results.experiment
     values = [f"{name} ({value:g})" for name, value in experiment.outcomes.items()]
     hours = results.sessions["duration_s"].sum() / 3600
@@ -62,7 +64,10 @@ def methods(results: Results, circuit: Circuit | None) -> str:
         and f"Spikes were recorded from {_listed(experiment.record)}.",
         _sampled(recipe),
         "The animal is the unit of analysis. Means have 95% t intervals, and groups are compared "
-        "as independent samples by two-sided Welch tests, uncorrected for multiple comparisons. "
+        "as independent samples by two-sided Welch tests, uncorrected for multiple comparisons.",
+        devaluation
+        and "Valued and devalued rates are compared by a paired t test where the same animals gave "
+        "both, and their ratio has Fieller's interval.",
         "The intervals reflect only the variation that the model has.",
         f"In all, {hours:,.2f} h were simulated with seed {recipe.seed} by basalganglia "
         f"{recipe.versions.get('basalganglia')} "

@@ -15,6 +15,7 @@ from basalganglia.reports import behaviour, methods, parts, recordings
 from basalganglia.results import Results
 from basalganglia.results.folders import make_folder
 from basalganglia.runner import arguments
+from basalganglia.units import counted
 
 _MARK = b'<meta name="generator" content="basalganglia">'
 _FINDINGS = (
@@ -56,6 +57,10 @@ def report(
     make_folder(path.parent)
     findings = [finding for find in _FINDINGS for finding in find(results)]
     path.write_text(_html(results, findings), encoding="utf-8")
+    return _tables(findings)
+
+
+def _tables(findings: list[parts.Finding]) -> dict[str, pd.DataFrame]:
     return {table.name: table.frame for finding in findings for table in finding.tables}
 
 
@@ -82,7 +87,7 @@ def _html(results: Results, findings: list[parts.Finding]) -> str:
         experiment=experiment,
         digest=results.store.digest,
         model=circuit.title if circuit else recipe.model.get("name", "Own agent"),
-        animals=wording.counted(len(recipe.subjects), "virtual animal"),
+        animals=counted(len(recipe.subjects), "virtual animal"),
         groups=Counter(tuple(subject.group.values()) for subject in recipe.subjects),
         maze=list(wording.maze_rows(experiment.maze)) if experiment.maze else [],
         phases=[list(wording.phase_rows(phase)) for phase in experiment.phases],
@@ -91,7 +96,7 @@ def _html(results: Results, findings: list[parts.Finding]) -> str:
         wiring=circuit and _wiring(results, circuit),
         parameters=methods.parameters(recipe, circuit),
         findings=findings,
-        methods=methods.methods(results, circuit),
+        methods=methods.methods(results, circuit, devaluation="devaluation" in _tables(findings)),
         most_rows=parts.MOST_ROWS,
     )
 

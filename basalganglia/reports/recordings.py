@@ -1,5 +1,6 @@
 """What was recorded: spikes, sampled signals, and the fit of a replay to a real trace."""
 
+import math
 from collections.abc import Iterator
 
 import pandas as pd
@@ -7,23 +8,19 @@ from matplotlib.figure import Figure
 
 from basalganglia import plot
 from basalganglia.plot import style
+from basalganglia.plot.aligned import FROM_ONSET
 from basalganglia.plot.by_trial import MOST_CURVES, MOST_POINTS, by_trial
+from basalganglia.plot.means import MOST_IN_PANEL, curves
+from basalganglia.plot.panel import labelled, split
 from basalganglia.replays import summary as replayed
-from basalganglia.reports.parts import (
-    Column,
-    Finding,
-    Table,
-    drawn,
-    embedded,
-    group_names,
-    summary,
-    unit_and_factors,
-)
+from basalganglia.reports.parts import Column, Finding, Table, drawn, embedded
+from basalganglia.reports.summaries import group_names, summary, unit_and_factors
 from basalganglia.results import Results
+from basalganglia.results.activity import SPIKES
+from basalganglia.results.aligned import edges
 from basalganglia.results.onsets import of_events
 
 MOST_RECORDINGS, MOST_EVENTS, MOST_GROUPS = 8, 6, 28
-_CURVES = len(style.GROUP_COLOURS)
 _WINDOW, _RESPONSE, _BASELINE = ("-1 s", "3 s"), ("0 s", "400 ms"), ("-1 s", "0 s")
 _ANCHORS = ("cue_on", "outcome", "light_on", "action")
 _SLOWEST_HZ = 5
@@ -73,9 +70,8 @@ def activity(results: Results) -> Iterator[Finding]:
     """Report each recorded region and signal, in the last phase that recorded it."""
     recordings = list(_recordings(results).items())
     for title, (name, phase, fast) in recordings[:MOST_RECORDINGS]:
-        onsets = _onsets(results, phase) if fast else {}
-        if onsets:
-            yield _around_events(results, title, name, phase, onsets)
+        if fast and (onsets := _onsets(results, phase)):
+            yield _around_events(results, title, name, phase, pd.concat(onsets, ignore_index=True))
         elif name in results.recipe.signals:
             caption = f"{name} through the experiment."
             yield Finding(title, [drawn(caption, _course, results, name)])
@@ -93,7 +89,7 @@ def _recordings(results: Results) -> dict[str, tuple[str, str, bool]]:
         for population in (each for each in recipe.populations if each.name in recorded):
             kin = {each.name for each in recipe.populations if each.region == population.region}
             name = population.region if kin <= recorded else population.name
-            found[f"Spikes: {name}"] = f"spikes.{name}", phase.name, True
+            found[f"Spikes: {name}"] = SPIKES + name, phase.name, True
         for name, rate_hz in results.experiment.signals_in(phase).items():
             if name in recipe.signals:
                 fast = rate_hz >= _SLOWEST_HZ and not name.startswith("weight")
@@ -101,37 +97,38 @@ def _recordings(results: Results) -> dict[str, tuple[str, str, bool]]:
     return found
 
 
-def _onsets(results: Results, phase: str) -> dict[str, pd.DataFrame]:
+def _onsets(results: Results, phase: str) -> list[pd.DataFrame]:
+    """List the times of each event of a phase, with its name in the column `onset`."""
     events = results.events
     present = events.loc[events["phase"] == phase, ["kind", "name"]].drop_duplicates()
     anchors = [
         (kind, name) for kind in _ANCHORS for name in present["name"][present["kind"] == kind]
     ]
-    found = {name: of_events(results, kind, name) for kind, name in anchors[:MOST_EVENTS]}
-    return {name: rows[rows["phase"] == phase] for name, rows in found.items()}
+    found = [
+        of_events(results, *anchor).assign(onset=anchor[1]) for anchor in anchors[:MOST_EVENTS]
+    ]
+    return [rows[rows["phase"] == phase] for rows in found]
 
 
 def _around_events(
-    results: Results, title: str, name: str, phase: str, onsets: dict[str, pd.DataFrame]
+    results: Results, title: str, name: str, phase: str, onsets: pd.DataFrame
 ) -> Finding:
-    parts = [
-        results.responses(name, rows, _RESPONSE, baseline=_BASELINE).assign(onset=event)
-        for event, rows in onsets.items()
-    ]
+    responses = results.responses(name, onsets, _RESPONSE, baseline=_BASELINE)
     unit = results.recipe.signals[name].unit if name in results.recipe.signals else "Hz"
     table = summary(
-        results, pd.concat(parts), "response", ["onset"], name=f"responses of {name}",
+        results, responses, "response", ["onset"], name=f"responses of {name}",
         caption=f"The change{f' ({unit})' if unit else ''} from the second before the trial to "
         f"the 400 ms after each onset, in the phase {phase}.",
     )  # fmt: skip
     caption = f"Means around each event in the phase {phase}, with 95% intervals over animals."
-    groups = group_names(results, results.subjects).unique()
-    pictures = []
-    for first in range(0, min(len(groups), MOST_GROUPS), _CURVES):
-        chosen = groups[first : first + _CURVES]
-        some = {key: rows[group_names(results, rows).isin(chosen)] for key, rows in onsets.items()}
-        some = {key: rows for key, rows in some.items() if len(rows)}
-        pictures += [drawn(caption, _panels, results, name, some)] if some else []
+    onsets = onsets.assign(group=group_names(results, onsets))
+    means = results.average(name, onsets, _WINDOW, _bin_width(results, name), by=["onset", "group"])
+    label = labelled(name.removeprefix(SPIKES), means.attrs["unit"])
+    groups = onsets.sort_values("subject")["group"].unique()[:MOST_GROUPS]
+    batches = (groups[at : at + MOST_IN_PANEL] for at in range(0, len(groups), MOST_IN_PANEL))
+    pictures = [
+        drawn(caption, _panels, means[means["group"].isin(each)], label) for each in batches
+    ]
     return Finding(title, pictures, [table])
 
 
@@ -139,38 +136,37 @@ def _course(results: Results, name: str) -> Figure:
     """Draw a signal through training: in one panel if it fits, and else a row for each group."""
     info = results.recipe.signals[name]
     groups = sum(subject.number_in_group == 1 for subject in results.recipe.subjects)
-    if len(info.channels) * groups <= _CURVES:
+    if len(info.channels) * groups <= MOST_IN_PANEL:
         return plot.course(results, name)
     unit, _ = unit_and_factors(results)
     rows = results.course(name, points=MOST_POINTS)
-    curves = rows["channel"] if len(info.channels) <= MOST_CURVES else "mean of all channels"
+    lines = rows["channel"] if len(info.channels) <= MOST_CURVES else "mean of all channels"
     rows = rows[[*{"subject", unit}, "phase", "point", "value"]].assign(
-        row=group_names(results, rows), curve=curves
+        row=group_names(results, rows), curve=lines
     )
     key = [column for column in rows if column != "value"]
     rows = rows.groupby(key, sort=False, as_index=False)["value"].mean()
     return by_trial(rows, "value", info.unit, unit=unit, step="Part of the phase")
 
 
-def _panels(results: Results, name: str, onsets: dict[str, pd.DataFrame]) -> Figure:
-    _, factors = unit_and_factors(results)
-    across = min(len(onsets), 3)
-    down = -(-len(onsets) // across)
+def _panels(means: pd.DataFrame, label: str) -> Figure:
+    events = split(means, ["onset"])
+    across = min(len(events), 3)
+    down = math.ceil(len(events) / across)
     with style.styled():
         figure, first = style.new_figure(max(2.9 * across, 5), 2.4 * down), None
-        for index, (event, rows) in enumerate(onsets.items()):
+        for index, (event, rows) in enumerate(events):
             axes = figure.add_subplot(down, across, index + 1, sharey=first)
-            width = (
-                "200 ms" if name in results.recipe.signals and _is_slow(results, name) else "50 ms"
-            )
-            plot.histogram(results, name, rows, _WINDOW, width, by=factors, axes=axes)
-            label = "" if index % across else axes.get_ylabel().removeprefix("spikes.")
-            axes.set(title=event, ylabel=label)
+            curves(axes, rows, "time_s", ["group"])
+            axes.set(title=event, xlim=edges(_WINDOW), xlabel=FROM_ONSET)
+            axes.set_ylabel("" if index % across else label)
+            style.tidy(axes)
             first = first or axes
     return figure
 
 
-def _is_slow(results: Results, name: str) -> bool:
-    """Tell whether a bin of 50 ms could be left without a sample."""
+def _bin_width(results: Results, name: str) -> str:
+    """Choose bins of 50 ms, unless one of them could be left without a sample."""
     experiment = results.experiment
-    return any(experiment.signals_in(phase).get(name, 20) < 20 for phase in experiment.phases)
+    slow = any(experiment.signals_in(phase).get(name, 20) < 20 for phase in experiment.phases)
+    return "200 ms" if slow else "50 ms"

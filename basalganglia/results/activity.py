@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from basalganglia.errors import DescriptionError, require_known
+from basalganglia.results.onsets import events_named
 from basalganglia.results.tables import SESSION_KEY, Tables
 
 Values = NDArray[np.float64]
@@ -42,8 +43,8 @@ class Activity(NamedTuple):
 
     def sessions(
         self, tables: Tables, onsets: pd.DataFrame
-    ) -> Iterator[tuple[int, NDArray[np.intp], Series]]:
-        """Yield each session's animal, its positions in `onsets`, and its series."""
+    ) -> Iterator[tuple[NDArray[np.intp], Series]]:
+        """Yield each session's positions in `onsets`, and its series."""
         spans_s = tables.session_spans()
         for (subject, phase), positions in onsets.groupby(["subject", "phase"]).indices.items():
             sessions, time_s, marks = self.read(subject, phase)
@@ -56,7 +57,7 @@ class Activity(NamedTuple):
                     )
                 part = slice(*np.searchsorted(sessions, [number, number + 1]))
                 series = Series(time_s[part], marks[part], spans_s[subject, phase, number])
-                yield subject, positions[numbers == number], series
+                yield positions[numbers == number], series
 
     def totals(self, series: Series, edges_s: Values) -> tuple[Values, Values]:
         """Return the amount between each two edges, and what to divide it by for a mean."""
@@ -105,8 +106,7 @@ def _signal(tables: Tables, name: str, phases: list[str], channel: str | None) -
 
 
 def _behaviour(tables: Tables, name: str) -> Activity:
-    events = tables.events
-    made = events[(events["kind"] == "action") & (events["name"] == name)]
+    made = events_named(tables, "action", name)
     rows = made.groupby(["subject", "phase"]).indices
 
     def read(subject: int, phase: str) -> tuple[NDArray[np.int64], Values, Values]:

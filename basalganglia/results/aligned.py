@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from basalganglia.errors import DescriptionError, require_known
 from basalganglia.experiment.trial import TIME_DECIMALS
 from basalganglia.results import activity
 from basalganglia.results.activity import Activity, Values
 from basalganglia.results.onsets import TRIAL_KEY, read_time
+from basalganglia.results.statistics import over_animals
 from basalganglia.results.tables import Tables
 
 Window = tuple[str, str]
@@ -25,7 +25,7 @@ def raster(tables: Tables, name: str, onsets: pd.DataFrame, window: Window) -> p
     source, edges_s = event_source(tables, name, onsets), edges(window)
     onsets_s = onsets["time_s"].to_numpy()
     found = [np.empty((3, 0))]
-    for _, positions, series in source.sessions(tables, onsets):
+    for positions, series in source.sessions(tables, onsets):
         first, last = series.between(onsets_s[positions, None] + edges_s).T
         counts = last - first
         spike = np.arange(counts.sum()) + np.repeat(last - counts.cumsum(), counts)
@@ -42,7 +42,7 @@ def raster(tables: Tables, name: str, onsets: pd.DataFrame, window: Window) -> p
 def spike_counts(tables: Tables, name: str, onsets: pd.DataFrame, window: Window) -> pd.DataFrame:
     """Count the spikes in a window around each onset. See `Results.spike_counts`."""
     source = event_source(tables, name, onsets)
-    counts, exposure = _by_onset(tables, source, onsets, edges(window))[..., 0]
+    counts, exposure = _by_onset(tables, source, onsets, _around(onsets, edges(window)))[..., 0]
     return onsets.assign(
         spike_count=counts.astype(int),
         spikes_per_neuron=counts / source.sources,
@@ -55,13 +55,11 @@ def histogram(
 ) -> pd.DataFrame:
     """Average each animal's firing rate around its onsets. See `Results.histogram`."""
     source, edges_s = event_source(tables, name, onsets), edges(window, bin_width)
-    means = _by_animal(tables, source, onsets, edges_s)
+    _, rates_hz = _by_animal(tables, source, onsets, edges_s, [])
     animals = tables.subjects.drop(columns="number_in_group")
-    animals = animals[animals["subject"].isin(list(means))]
-    rows = _each_bin(animals, edges_s)
+    rows = _each_bin(animals[animals["subject"].isin(onsets["subject"])], edges_s)
     return rows.assign(
-        rate_hz=np.concatenate([np.empty(0), *map(means.get, animals["subject"])]),
-        onsets=rows["subject"].map(onsets["subject"].value_counts()),
+        rate_hz=rates_hz.ravel(), onsets=rows["subject"].map(onsets["subject"].value_counts())
     )
 
 
@@ -80,7 +78,7 @@ def sweeps(
             f"sweeps: over {MOST_ROWS:,} rows. Use fewer onsets or wider bins, or results.average."
         )
     rows = _each_bin(onsets.drop(columns="time_s").assign(onset=range(len(onsets))), edges_s)
-    values = _mean(*_by_onset(tables, source, onsets, edges_s))
+    values = _mean(*_by_onset(tables, source, onsets, _around(onsets, edges_s)))
     return _with_unit(rows.assign(value=values.ravel()), source)
 
 
@@ -98,12 +96,8 @@ def average(
     keys = grouping(tables, onsets, by)
     if onsets.empty:
         raise DescriptionError("onsets: there are none to average. Widen their selection.")
-    groups = onsets.groupby(keys, sort=False, dropna=False) if keys else [((), onsets)]
-    animals = pd.concat(
-        _each_bin(pd.DataFrame([dict(zip(keys, levels, strict=True))]), edges_s).assign(value=mean)
-        for levels, of_group in groups
-        for mean in _by_animal(tables, source, of_group, edges_s).values()
-    )
+    firsts, means = _by_animal(tables, source, onsets, edges_s, keys)
+    animals = _each_bin(firsts[keys], edges_s).assign(value=means.ravel())
     return _with_unit(over_animals(animals, [*keys, "time_s"]), source)
 
 
@@ -118,11 +112,12 @@ def responses(
     """Measure the response to each onset. See `Results.responses`."""
     source = activity.find(tables, name, onsets, channel)
     onsets = onsets.reset_index(drop=True)
-    level = _mean(*_by_onset(tables, source, onsets, edges(window)))[:, 0]
-    resting = np.zeros(len(onsets))
+    windows_s = [_around(onsets, edges(window))]
     if baseline is not None:
-        starts = _trial_starts(tables, onsets)
-        resting = _mean(*_by_onset(tables, source, starts, edges(baseline, where="baseline")))[:, 0]
+        windows_s.append(_around(_trial_starts(tables, onsets), edges(baseline, where="baseline")))
+    # Both windows are measured in one reading of the recording.
+    means = _mean(*_by_onset(tables, source, onsets, np.stack(windows_s, axis=1)))[..., 0]
+    level, resting = means[:, 0], 0.0 if baseline is None else means[:, 1]
     order = onsets["phase"].map({phase: place for place, phase in enumerate(tables.phases(None))})
     in_order = onsets.assign(phase=order).sort_values(["phase", "session", "time_s"])
     rows = onsets.assign(
@@ -132,14 +127,6 @@ def responses(
         response=level - resting,
     )
     return _with_unit(rows, source)
-
-
-def over_animals(rows: pd.DataFrame, keys: list[str], column: str = "value") -> pd.DataFrame:
-    """Give the mean and 95% t interval of `column`, which has one row for each animal and key."""
-    summary = rows.groupby(keys, sort=False, dropna=False)[column].agg(["mean", "sem", "count"])
-    mean, margin = summary["mean"], summary["sem"] * special.stdtrit(summary["count"] - 1, 0.975)
-    columns = {"value": mean, "low": mean - margin, "high": mean + margin}
-    return pd.DataFrame(columns | {"animals": summary["count"]}).reset_index()
 
 
 def grouping(tables: Tables, onsets: pd.DataFrame, by: Columns) -> list[str]:
@@ -180,24 +167,37 @@ def event_source(tables: Tables, name: str, onsets: pd.DataFrame) -> Activity:
     return source
 
 
+def _around(onsets: pd.DataFrame, edges_s: Values) -> Values:
+    """Return a row of edges for each onset, on its session's clock."""
+    return onsets["time_s"].to_numpy()[:, None] + edges_s
+
+
 def _by_onset(tables: Tables, source: Activity, onsets: pd.DataFrame, edges_s: Values) -> Values:
-    """Return the totals and their divisors, by onset and bin."""
-    sums, onsets_s = np.zeros((2, len(onsets), len(edges_s) - 1)), onsets["time_s"].to_numpy()
-    for _, positions, series in source.sessions(tables, onsets):
-        sums[:, positions] = source.totals(series, onsets_s[positions, None] + edges_s)
+    """Return the totals and their divisors between each onset's own edges."""
+    sums = np.zeros((2, *edges_s[..., 1:].shape))
+    for positions, series in source.sessions(tables, onsets):
+        sums[:, positions] = source.totals(series, edges_s[positions])
     return sums
 
 
 def _by_animal(
-    tables: Tables, source: Activity, onsets: pd.DataFrame, edges_s: Values
-) -> dict[int, Values]:
-    sums: dict[int, Values] = {}
-    onsets_s = onsets["time_s"].to_numpy()
-    for subject, positions, series in source.sessions(tables, onsets):
-        for part in np.array_split(positions, 1 + len(positions) * len(edges_s) // _BINS_AT_ONCE):
-            totals = source.totals(series, onsets_s[part, None] + edges_s)
-            sums[subject] = sums.get(subject, 0) + np.sum(totals, axis=1)
-    return {subject: _mean(*each) for subject, each in sums.items()}
+    tables: Tables, source: Activity, onsets: pd.DataFrame, edges_s: Values, keys: list[str]
+) -> tuple[pd.DataFrame, Values]:
+    """Average each animal's onsets that agree in `keys`.
+
+    Returns the first onset of each such curve and its row of means, by `keys` and then by animal.
+    """
+    subjects, onsets_s = onsets["subject"].to_numpy(), onsets["time_s"].to_numpy()
+    cells = onsets.groupby(keys, sort=False, dropna=False).ngroup() if keys else 0 * subjects
+    codes = np.asarray(cells) * (subjects.max(initial=0) + 1) + subjects
+    _, firsts, curves = np.unique(codes, return_index=True, return_inverse=True)
+    sums = np.zeros((2, len(firsts), len(edges_s) - 1))
+    for positions, series in source.sessions(tables, onsets):
+        for curve in np.unique(curves[positions]):
+            own_s = onsets_s[positions[curves[positions] == curve]]
+            for part_s in np.array_split(own_s, 1 + len(own_s) * len(edges_s) // _BINS_AT_ONCE):
+                sums[:, curve] += np.sum(source.totals(series, part_s[:, None] + edges_s), axis=1)
+    return onsets.iloc[firsts], _mean(*sums)
 
 
 def _mean(total: Values, divisor: Values) -> Values:

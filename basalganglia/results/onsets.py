@@ -23,10 +23,15 @@ def columns(tables: Tables) -> list[str]:
     return ["subject", *tables.factors, "phase", "session", "trial", "trial_type", "time_s"]
 
 
+def events_named(tables: Tables, kind: str, name: str) -> pd.DataFrame:
+    """Return the rows of `events` that have one kind and name."""
+    events = tables.events
+    return events[(events["kind"] == kind) & (events["name"] == name)]
+
+
 def of_events(tables: Tables, kind: str, name: str) -> pd.DataFrame:
     """Return the time of every event of one kind and name."""
-    events = tables.events
-    return _typed(tables, events[(events["kind"] == kind) & (events["name"] == name)])
+    return _typed(tables, events_named(tables, kind, name))
 
 
 def of_deliveries(tables: Tables, name: str) -> pd.DataFrame:
@@ -58,9 +63,7 @@ def onsets(
         case "cue", name:
             found = of_events(tables, "cue_on", *select(name, experiment.cues, kind="cue"))
         case "action", name:
-            found = of_events(
-                tables, "action", *select(name, tables.experiment.behaviours, kind="action")
-            )
+            found = of_events(tables, "action", *select(name, experiment.behaviours, kind="action"))
         case "outcome", name:
             found = of_events(tables, "outcome", *select(name, experiment.outcomes, kind="outcome"))
         case "due", name:

@@ -8,7 +8,8 @@ import pandas as pd
 from basalganglia.errors import DescriptionError
 from basalganglia.experiment.fields import duration_argument
 from basalganglia.experiment.trial import TIME_DECIMALS
-from basalganglia.results.aligned import over_animals
+from basalganglia.results.onsets import events_named
+from basalganglia.results.statistics import over_animals
 from basalganglia.results.tables import SESSION_KEY, Selection, Tables, select
 
 MOST_BINS = 10_000_000
@@ -37,14 +38,15 @@ def rates(
 ) -> pd.DataFrame:
     """Count an action in each session that offered it, or in each bin. See `Results.rates`."""
     phases = offered(tables, action, phase)
-    rows, events = tables.sessions, tables.events
+    rows = tables.sessions
     rows = rows[rows["phase"].isin(phases)].reset_index(drop=True)
-    made = events[(events["kind"] == "action") & (events["name"] == action)]
-    made = made[[*SESSION_KEY, "time_s"]].merge(rows[SESSION_KEY].reset_index(names="row"))
+    made = events_named(tables, "action", action)[[*SESSION_KEY, "time_s"]]
+    made = made.merge(rows[SESSION_KEY].reset_index(names="row"))
     positions = made["row"].to_numpy(dtype=int)
     if bin_width is not None:
         width_s, bins = _bins(rows["duration_s"].to_numpy(), bin_width)
-        within = (made["time_s"].to_numpy() / width_s).round(TIME_DECIMALS).astype(int)
+        elapsed_s = made["time_s"].to_numpy() - origins_s(tables, rows)[positions]
+        within = (elapsed_s / width_s).round(TIME_DECIMALS).astype(int)
         # An action at the very end of a session belongs to its last bin.
         positions = (bins.cumsum() - bins)[positions] + np.minimum(within, bins[positions] - 1)
         rows = rows.loc[rows.index.repeat(bins)]
@@ -57,6 +59,12 @@ def rates(
     return rows
 
 
+def origins_s(tables: Tables, rows: pd.DataFrame) -> np.ndarray:
+    """Return when each row's session starts: at 0, except on the clock of a replayed log."""
+    spans_s = tables.session_spans()
+    return np.array([spans_s[key][0] for key in rows[SESSION_KEY].itertuples(index=False)])
+
+
 def pooled(rows: pd.DataFrame, by: list[str]) -> pd.Series:
     """Pool rows of `rates` into one rate a minute for each value of `by`."""
     totals = rows.groupby(by, sort=False)[["responses", "duration_s"]].sum()
@@ -65,15 +73,15 @@ def pooled(rows: pd.DataFrame, by: list[str]) -> pd.Series:
 
 def pooled_means(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """Pool each animal's rows of `rates`, then average the animals, for each value of `by`."""
-    animals = pooled(rows, [*by, "subject"]).reset_index()
-    names = {"value": "per_minute", "low": "per_minute_low", "high": "per_minute_high"}
-    means = over_animals(animals, by, "per_minute")
-    return pd.concat([means[by], means[["animals", *names]].rename(columns=names)], axis="columns")
+    return over_animals(pooled(rows, [*by, "subject"]).reset_index(), by, "per_minute")
 
 
 def mean_rates(tables: Tables, action: str, phase: Selection = None) -> pd.DataFrame:
     """Average the rates of each group in each phase. See `Results.mean_rates`."""
-    return pooled_means(rates(tables, action, phase), [*tables.factors, "phase"])
+    keys = [*tables.factors, "phase"]
+    means = pooled_means(rates(tables, action, phase), keys)
+    names = {"value": "per_minute", "low": "per_minute_low", "high": "per_minute_high"}
+    return means[[*keys, "animals", *names]].rename(columns=names)
 
 
 def animal_keys(tables: Tables, subjects: Iterable[int]) -> np.ndarray:

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from basalganglia.errors import DescriptionError
+from basalganglia.results.onsets import TRIAL_KEY
 from basalganglia.results.tables import SESSION_KEY, Selection, Tables, select
-
-_RUN = [*SESSION_KEY, "trial"]
 
 
 def runs(tables: Tables, phase: Selection) -> pd.DataFrame:
@@ -20,7 +19,7 @@ def runs(tables: Tables, phase: Selection) -> pd.DataFrame:
     table, events = tables.trials, tables.events
     table = table[table["phase"].isin(phases)].reset_index(drop=True)
     events = events.dropna(subset="trial").astype({"trial": "int64"})
-    events = events.merge(table[_RUN].reset_index(names="position"), on=_RUN)
+    events = events.merge(table[TRIAL_KEY].reset_index(names="position"), on=TRIAL_KEY)
     events = events.sort_values("position", kind="stable")
 
     def of(*kinds: str) -> pd.DataFrame:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy  # Its parts load when first used, so a run that needs no interval does not wait.
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
 
 from basalganglia.errors import DescriptionError
 
@@ -100,7 +100,7 @@ def ratio(top: ArrayLike, bottom: ArrayLike, *, paired: bool) -> Estimate:
         gap = _combined([above, below], [1, -1])
         covariance, freedom = 0.0, _combined([above, below], [1, -value]).freedom
     # The interval holds each r for which a t test accepts that top - r * bottom is zero.
-    t_squared = special.stdtrit(freedom, _TAIL) ** 2
+    t_squared = scipy.special.stdtrit(freedom, _TAIL) ** 2
     a = below.value**2 - t_squared * below.variance
     b = above.value * below.value - t_squared * covariance
     c = above.value**2 - t_squared * above.variance
@@ -128,6 +128,18 @@ def cohens_dz(first: ArrayLike, second: ArrayLike) -> Estimate:
     if len(gaps) < 2:
         return Estimate(math.nan)
     return _standardised(gaps.mean(), gaps.std(ddof=1), len(gaps), len(gaps) - 1)
+
+
+def over_animals(rows: pd.DataFrame, keys: list[str], column: str = "value") -> pd.DataFrame:
+    """Return the `mean` of `column` for each value of `keys`, which has a row for each animal.
+
+    The table has `keys`, `value`, `low`, `high` and the number of `animals`.
+    """
+    summary = rows.groupby(keys, sort=False, dropna=False)[column].agg(["mean", "sem", "count"])
+    margin = summary["sem"] * scipy.special.stdtrit(summary["count"] - 1, 1 - _TAIL)
+    value = summary["mean"]
+    columns = {"value": value, "low": value - margin, "high": value + margin}
+    return pd.DataFrame(columns | {"animals": summary["count"]}).reset_index()
 
 
 def _sample(values: ArrayLike) -> NDArray[np.float64]:
@@ -191,33 +203,30 @@ def _t_estimate(mean: _Mean) -> Estimate:
     error = math.sqrt(mean.variance)
     if error == 0:
         return Estimate(mean.value, mean.value, mean.value)
-    margin = -float(special.stdtrit(mean.freedom, _TAIL)) * error
-    p = 2 * float(special.stdtr(mean.freedom, -abs(mean.value) / error))
+    margin = -float(scipy.special.stdtrit(mean.freedom, _TAIL)) * error
+    p = 2 * float(scipy.special.stdtr(mean.freedom, -abs(mean.value) / error))
     return Estimate(mean.value, mean.value - margin, mean.value + margin, p)
 
 
 def _standardised(gap: float, spread: float, size: float, freedom: int) -> Estimate:
     """Invert the noncentral t distribution, whose parameter is the effect times sqrt(`size`)."""
-    # Imported here, since every run would wait a third of a second for it.
-    from scipy import optimize
-
     # Rounding can leave a trace of spread among animals that are all alike.
     if not spread > 1e-12 * abs(gap):
         return Estimate(math.nan)
     effect = float(gap / spread)
     t = abs(effect) * math.sqrt(size)
     # SciPy gives NaN far into the tails. There, average t = (normal + parameter) / scale by hand.
-    nodes, weights = special.roots_hermitenorm(96)
-    scales = np.sqrt(special.chdtri(freedom, special.ndtr(np.clip(nodes, -8, 8))) / freedom)
+    nodes, weights = scipy.special.roots_hermitenorm(96)
+    scales = np.sqrt(
+        scipy.special.chdtri(freedom, scipy.special.ndtr(np.clip(nodes, -8, 8))) / freedom
+    )
 
     def excess(parameter: float, share: float) -> float:
-        below = special.nctdtr(freedom, parameter, t)
+        below = scipy.special.nctdtr(freedom, parameter, t)
         if math.isnan(below):
-            below = np.average(special.ndtr(t * scales - parameter), weights=weights)
+            below = np.average(scipy.special.ndtr(t * scales - parameter), weights=weights)
         return float(below - share)
 
-    bounds = [
-        math.copysign(1, effect) * optimize.brentq(excess, -5, 4 * t + 5, (share,)) / size**0.5
-        for share in (_TAIL, 1 - _TAIL)
-    ]
-    return Estimate(effect, min(bounds), max(bounds), 2 * float(special.stdtr(freedom, -t)))
+    roots = [scipy.optimize.brentq(excess, -5, 4 * t + 5, (p,)) for p in (_TAIL, 1 - _TAIL)]
+    bounds = [math.copysign(1, effect) * root / size**0.5 for root in roots]
+    return Estimate(effect, min(bounds), max(bounds), 2 * float(scipy.special.stdtr(freedom, -t)))

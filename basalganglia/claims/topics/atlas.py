@@ -12,8 +12,7 @@ import numpy as np
 import pandas as pd
 
 from basalganglia.atlas import cells, compounds, learning, photometry, prediction, textbook
-from basalganglia.atlas.moments import bursts, levels, pauses
-from basalganglia.atlas.panels import by_level
+from basalganglia.atlas.moments import bursts, by_level, levels, pauses
 from basalganglia.claims import Claim, Measure, Run
 from basalganglia.results import Results
 from basalganglia.results.statistics import Estimate, difference, mean, ratio
