@@ -145,6 +145,20 @@ def test_the_command_draws_a_users_design_over_their_recording(tmp_path):
     }  # fmt: skip
     assert (pd.read_csv(tmp_path / "out" / "mine_overlay.csv")["r"] > 0.9).all()
 
+    # A repeat replaces what the command wrote, but not once the user has changed it.
+    assert command(design, "--out", tmp_path / "out", *options) == 0
+    (tmp_path / "out" / "mine_overlay.csv").write_text("my notes")
+    assert command(design, "--out", tmp_path / "out", *options) == 2
+    assert (tmp_path / "out" / "mine_overlay.csv").read_text() == "my notes"
+
+
+@pytest.mark.parametrize("name", ["waelti2001.png", "waelti2001.csv"])
+def test_the_command_keeps_a_users_file_of_the_same_name(tmp_path, capsys, name):
+    (tmp_path / name).write_text("mine")
+    assert command("waelti2001", "--out", tmp_path) == 2
+    assert f"{name}: would be overwritten" in capsys.readouterr().err
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "mine"}
+
 
 @pytest.mark.parametrize(
     ("arguments", "message"),

@@ -53,6 +53,14 @@ def test_an_export_never_overwrites_other_files(results, tmp_path):
     assert (tmp_path / "events.csv").read_text() == "a lab's own log"
 
 
+def test_an_export_into_the_runs_own_folder_keeps_a_users_file(results, tmp_path):
+    results.save(tmp_path)
+    (tmp_path / "events.csv").write_text("a lab's own log")
+    with pytest.raises(bg.DescriptionError, match="would be overwritten"):
+        bg.export(tmp_path, "csv", tmp_path)
+    assert (tmp_path / "events.csv").read_text() == "a lab's own log"
+
+
 def test_nwb_passes_inspection_opens_in_pynapple_and_replays(results, tmp_path):
     inspector, nap = pytest.importorskip("nwbinspector"), pytest.importorskip("pynapple")
     paths = list(bg.export(results, "nwb", tmp_path)["path"])

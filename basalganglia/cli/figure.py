@@ -1,5 +1,6 @@
 """The command that simulates a dopamine experiment and draws it."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,7 +33,8 @@ def figure(
     """Simulate a classic dopamine experiment, or your own, and draw it."""
     # Imported here to keep `--help` quick.
     from basalganglia import atlas
-    from basalganglia.atlas.overlays import shown_phase
+    from basalganglia.atlas.overlays import require_overview
+    from basalganglia.cli.outputs import Outputs
     from basalganglia.logs.spreadsheet import write_csv
     from basalganglia.runner.dispatch import simulate
     from basalganglia.runner.job import prepare
@@ -53,8 +55,12 @@ def figure(
     if not jobs[0].recipe.populations:
         raise DescriptionError("--model: these figures show neurons. Give a circuit.")
     if plate is None:
-        shown_phase(experiment)
+        require_overview(experiment)
     recorded = None if recording is None else _read(name, recording, experiment)
+    files = [f"{name}.png"]
+    files += [f"{name}.csv"] if plate else []
+    files += [f"{name}_overlay.png", f"{name}_overlay.csv"] if recorded else []
+    outputs = Outputs(out, files)
 
     simulate(jobs, workers=workers)
     runs = [job.results() for job in jobs]
@@ -65,9 +71,9 @@ def figure(
         tables[f"{name}_overlay"] = differences = atlas.differences(runs[0], *recorded)
         typer.echo(differences.round(2).to_string(index=False))
     for stem, drawn in figures.items():
-        drawn.savefig(out / f"{stem}.png")
+        outputs.save(f"{stem}.png", drawn.savefig)
     for stem, table in tables.items():
-        write_csv(table, out / f"{stem}.csv")
+        outputs.save(f"{stem}.csv", partial(write_csv, table))
     typer.echo(f"Wrote {', '.join(str(out / f'{stem}.png') for stem in figures)}", err=True)
 
 

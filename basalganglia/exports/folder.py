@@ -8,6 +8,7 @@ import pandas as pd
 
 from basalganglia.errors import DescriptionError, require_known
 from basalganglia.exports import csv, nwb
+from basalganglia.exports.sessions import Session, sessions
 from basalganglia.logs.drafts import replacing
 from basalganglia.results import Results
 from basalganglia.results.folders import CHOOSE_ANOTHER, make_folder
@@ -62,25 +63,26 @@ def export(
         processes = workers or min(joblib.cpu_count(), 1 + len(files) // _FILES_PER_WORKER)
         joblib.Parallel(n_jobs=processes, max_nbytes=None)(
             joblib.delayed(_write_nwb)(path, session)
-            for path, session in zip(files["path"], nwb.sessions(results), strict=True)
+            for path, session in zip(files["path"], sessions(results), strict=True)
         )
     return files
 
 
 def _claim(folder: Path, results: Results, paths: list[Path]) -> None:
     ours, recipe = (results.folder / RECIPE).read_bytes(), folder / RECIPE
-    if recipe.is_file() and recipe.read_bytes() == ours:
+    same_run = recipe.is_file() and recipe.read_bytes() == ours
+    # A run's own folder has the recipe too, but no export vouches for the other files in it.
+    if same_run and not (folder / "subjects").exists():
         return
-    for path in (recipe, *paths):
+    for path in paths if same_run else (recipe, *paths):
         if path.exists():
-            raise DescriptionError(
-                f"{folder}: holds a {path.name} that is not this run's. {CHOOSE_ANOTHER}"
-            )
+            whose = "that would be overwritten" if same_run else "that is not this run's"
+            raise DescriptionError(f"{folder}: holds a {path.name} {whose}. {CHOOSE_ANOTHER}")
     make_folder(folder)
     with replacing(recipe) as draft:
         draft.write_bytes(ours)
 
 
-def _write_nwb(path: Path, session: nwb.Session) -> None:
+def _write_nwb(path: Path, session: Session) -> None:
     with replacing(path) as draft:
         nwb.write(draft, session)

@@ -2,44 +2,22 @@
 
 import json
 import re
-import uuid
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from basalganglia.interface import PopulationInfo, SignalInfo
+from basalganglia.exports.sessions import Session
 from basalganglia.logs.nwb import require_pynwb
 from basalganglia.results import Results
-from basalganglia.results.recipe import manipulations_on
-from basalganglia.results.store import RECIPE
-from basalganglia.results.tables import SESSION_KEY
+from basalganglia.results.activity import Values
 
 RATE_BIN_S = 0.05
 _APART_S = 1e-4
 """Intervals that touch are kept this far apart, since pynapple would join them."""
-
-Values = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Session:
-    """All that goes into one file."""
-
-    about: dict[str, Any]
-    animal: dict[str, str]
-    span_s: tuple[float, float]
-    trials: pd.DataFrame
-    events: pd.DataFrame
-    populations: list[PopulationInfo]
-    spikes: pd.DataFrame
-    signals: dict[str, tuple[SignalInfo, Values, Values]]
 
 
 def files(results: Results) -> pd.DataFrame:
@@ -50,60 +28,13 @@ def files(results: Results) -> pd.DataFrame:
     return rows.assign(path=[f"sub-{subject:03d}_ses-{n:03d}.nwb" for subject, n in numbers])
 
 
-def sessions(results: Results) -> Iterator[Session]:
-    """Yield the content of the `files` in order, with one animal in memory at a time."""
-    recipe, experiment = results.recipe, results.experiment
-    spans = results.session_spans()
-    phases = {phase.name: phase for phase in experiment.phases}
-    trials, events = (_Parts(table, SESSION_KEY) for table in (results.trials, results.events))
-    made = datetime.fromtimestamp((results.folder / RECIPE).stat().st_mtime, UTC)
-    by_subject = results.sessions.groupby("subject")
-    for subject in recipe.subjects:
-        table = results.store.read_table(subject.number, "spikes")
-        spikes, sampled = _Parts(table.to_pandas(), SESSION_KEY[1:]), {}
-        for name in recipe.signals:
-            moments, values = results.samples_of(subject.number, name, list(phases))
-            sampled[name] = _Parts(moments.to_pandas(), SESSION_KEY[1:]), values
-        group = ", ".join(f"{factor}: {level}" for factor, level in subject.group.items())
-        own = by_subject.get_group(subject.number)[SESSION_KEY]
-        for key in own.itertuples(index=False, name=None):
-            _, phase, number = key
-            treatments = manipulations_on(subject, experiment, phases[phase])
-            about = {
-                "identifier": str(uuid.uuid5(uuid.NAMESPACE_OID, f"{results.store.digest} {key}")),
-                "session_description": f"Simulated session {number} of the phase {phase}.",
-                "session_id": f"{_safe(phase)}-{number}",
-                "session_start_time": made,
-                "experiment_description": experiment.title or "A simulated experiment.",
-                "keywords": ["simulation", "basal ganglia"],
-                "surgery": "; ".join(each.label for each in treatments) or None,
-                "notes": json.dumps(
-                    {"run": results.store.digest, "seed": recipe.seed, "group": subject.group}
-                ),
-                "was_generated_by": [list(pair) for pair in recipe.versions.items()],
-            }
-            animal = {
-                "subject_id": str(subject.number),
-                "description": f"A virtual rat. {group}".strip(),
-            }
-            signals = {
-                name: (recipe.signals[name], rows["time_s"].to_numpy(), values[rows.index])
-                for name, (parts, values) in sampled.items()
-                if len(rows := parts[key[1:]])
-            }
-            recorded = [each for each in recipe.populations if each.name in recipe.recorded[phase]]
-            yield Session(
-                about, animal, spans[key], trials[key], events[key], recorded, spikes[key[1:]],
-                signals,
-            )  # fmt: skip
-
-
 def write(path: Path, session: Session) -> None:
     """Write one session."""
     pynwb = require_pynwb()
     # The age is the open range "any", since a model has none and archives insist on one.
     subject = pynwb.file.Subject(species="Rattus norvegicus", sex="U", age="P0D/", **session.animal)
-    file = pynwb.NWBFile(subject=subject, **session.about)
+    about = session.about | {"session_id": _safe(session.about["session_id"])}
+    file = pynwb.NWBFile(subject=subject, **about)
     names = _Names()
     start_s, end_s = session.span_s
     file.epochs = _intervals("epochs", "The whole session.", [start_s], [end_s])
@@ -123,16 +54,6 @@ def write(path: Path, session: Session) -> None:
         _add_units(file, session)
     with pynwb.NWBHDF5IO(path, "w") as writer:
         writer.write(file)
-
-
-class _Parts:
-    """A table's rows by session, which may be none."""
-
-    def __init__(self, table: pd.DataFrame, key: list[str]) -> None:
-        self._table, self._rows = table, table.groupby(key).indices
-
-    def __getitem__(self, key: tuple[Any, ...]) -> pd.DataFrame:
-        return self._table.iloc[self._rows.get(key, [])]
 
 
 class _Names:
@@ -248,7 +169,9 @@ def _add_units(file: Any, session: Session) -> None:
     populations, spikes = session.populations, session.spikes
     sizes = [population.size for population in populations]
     firsts = dict(zip((each.name for each in populations), np.cumsum([0, *sizes]), strict=False))
-    cells = spikes["population"].map(firsts).to_numpy(int) + spikes["neuron"].to_numpy()
+    names = spikes["population"].cat
+    first_cells = np.array([firsts.get(name, 0) for name in names.categories], dtype=int)
+    cells = first_cells[names.codes] + spikes["neuron"].to_numpy()
     counts = np.bincount(cells, minlength=sum(sizes))
     labels = np.repeat(np.array([each[:2] for each in populations], object), sizes, axis=0)
     columns: dict[str, Any] = {
@@ -257,7 +180,8 @@ def _add_units(file: Any, session: Session) -> None:
         "neuron": ("Its number in the population.", np.concatenate([*map(np.arange, sizes)])),
         "spike_count": ("Its spikes in this session.", counts),
     }
-    times_s = spikes["time_s"].to_numpy()[np.argsort(cells, kind="stable")]
+    smallest = np.min_scalar_type(len(counts))  # NumPy sorts small integers in linear time.
+    times_s = spikes["time_s"].to_numpy()[np.argsort(cells.astype(smallest), kind="stable")]
     # pynapple cannot open a table of spike times in which no cell has two.
     if counts.max(initial=0) < 2:
         lone_s = np.full(len(counts), np.nan)
@@ -269,6 +193,6 @@ def _add_units(file: Any, session: Session) -> None:
     times = VectorData(name="spike_times", description="In seconds.", data=_stored(times_s))
     index = VectorIndex(name="spike_times_index", data=counts.cumsum(), target=times)
     columns |= {"times": times, "index": index}
-    step_s = round(float(np.diff(np.unique(times_s)).min(initial=1)), 6)
+    step_s = round(float(np.diff(np.sort(spikes["time_s"].unique())).min(initial=1)), 6)
     units = partial(require_pynwb().misc.Units, resolution=step_s)
     file.units = _table(units, "units", "The recorded cells.", len(counts), columns)
