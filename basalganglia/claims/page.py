@@ -1,14 +1,15 @@
 """Writes docs/claims.md from the claims and their recorded figures."""
 
 import inspect
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import get_args
 
 from basalganglia.claims.claim import SEED, Claim, Mark
 from basalganglia.claims.index import find, topic_module, topic_names
 from basalganglia.claims.markdown import markdown_table
+from basalganglia.claims.matrix import matrix
 from basalganglia.claims.records import recorded
 
 PAGE = Path(__file__).parents[2] / "docs" / "claims.md"
@@ -43,31 +44,18 @@ def page() -> str:
     return "\n\n".join(block for block in blocks if block) + "\n"
 
 
-def by_finding(claims: Iterable[Claim]) -> list[list[Claim]]:
-    """Gather the claims that try one finding on different models."""
-    findings = defaultdict(list)
-    for claim in claims:
-        findings[claim.topic, claim.name].append(claim)
-    return list(findings.values())
-
-
 def _topic(topic: str, claims: Sequence[Claim]) -> Iterator[str]:
     title, _, introduction = (inspect.getdoc(topic_module(topic)) or topic).partition("\n")
     yield f"## {title.removesuffix('.')}"
     yield introduction.strip()
-    findings = by_finding(claims)
-    if rows := [finding for finding in findings if len(finding) > 1]:
-        models = list(dict.fromkeys(claim.model for row in rows for claim in row))
-        marks = [{claim.model: _mark(claim) for claim in row} for row in rows]
+    models, rows = matrix((claim, _mark(claim)) for claim in claims)
+    if rows:
         yield markdown_table(
             ["Finding", *(f"`{model}`" for model in models)],
-            [
-                [f"`{row[0].name}`", *(cells.get(model, "") for model in models)]
-                for row, cells in zip(rows, marks, strict=True)
-            ],
+            [[f"`{name}`", *marks] for name, marks in rows.items()],
         )
-    for finding in findings:
-        yield from _finding(finding)
+    for name in dict.fromkeys(claim.name for claim in claims):
+        yield from _finding([claim for claim in claims if claim.name == name])
 
 
 def _finding(claims: Sequence[Claim]) -> Iterator[str]:

@@ -7,8 +7,9 @@ import typer
 from typer import Argument, Option
 
 from basalganglia.cli import options
-from basalganglia.cli.text import columns, counted
+from basalganglia.cli.text import columns
 from basalganglia.errors import DescriptionError
+from basalganglia.units import counted
 
 if TYPE_CHECKING:
     from basalganglia.claims import Verdict
@@ -99,16 +100,13 @@ def _describe(verdict: "Verdict") -> str:
 
 def _matrices(verdicts: Sequence["Verdict"]) -> list[str]:
     """Lay out, topic by topic, the findings that were tried on several models."""
-    topics: dict[str, dict[str, dict[str, str]]] = {}
-    for verdict in verdicts:
-        claim = verdict.claim
-        findings = topics.setdefault(claim.topic, {})
-        findings.setdefault(claim.name, {})[claim.model] = _outcome(verdict)
+    from basalganglia.claims.matrix import matrix
+
     matrices = []
-    for topic, findings in topics.items():
-        if rows := {name: row for name, row in findings.items() if len(row) > 1}:
-            models = list(dict.fromkeys(model for row in rows.values() for model in row))
-            cells = [(name, *(row.get(m, "-") for m in models)) for name, row in rows.items()]
+    for topic in dict.fromkeys(verdict.claim.topic for verdict in verdicts):
+        models, rows = matrix((v.claim, _outcome(v)) for v in verdicts if v.claim.topic == topic)
+        if rows:
+            cells = [(name, *(cell or "-" for cell in row)) for name, row in rows.items()]
             matrices.append(f"{topic}\n{columns([('', *models), *cells])}")
     return matrices
 

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-import pandas as pd
-
 from basalganglia.claims import Claim, Measure, Run
 from basalganglia.claims.claim import Mark
 
@@ -50,13 +48,6 @@ def row(
 def but(models: Sequence[str], *exceptions: str) -> list[str]:
     """Return `models` without the `exceptions`."""
     return [model for model in models if model not in exceptions]
-
-
-def per_animal(rows: pd.DataFrame, column: str, **where: object) -> pd.Series:
-    """Return each animal's mean of `column`, over the rows that have the values in `where`."""
-    for key, value in where.items():
-        rows = rows[rows[key] == value]
-    return rows.groupby("subject")[column].mean()
 
 
 def _listed(parameters: Mapping[str, Any]) -> str:

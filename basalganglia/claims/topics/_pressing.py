@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from basalganglia.claims import Measure, Run
+from basalganglia.claims.topics._rows import where
 from basalganglia.claims.variants import part
 from basalganglia.results import Results, statistics
 from basalganglia.results.devaluation import Sensitivity
@@ -23,12 +24,6 @@ MODERATE = Run("habits", edit=part("shaping", "moderate", surgery="sham"))
 """The same shams, saved after moderate training."""
 
 
-def _of(rows: pd.DataFrame, **values: object) -> pd.DataFrame:
-    for column, value in values.items():
-        rows = rows[rows[column] == value]
-    return rows
-
-
 def pressing(
     results: Results,
     phase: str,
@@ -38,7 +33,7 @@ def pressing(
     **columns: object,
 ) -> pd.Series:
     """Return each animal's rate in a phase, or in some of its minutes, which count from 0."""
-    rows = _of(rates(results, action, phase, None if minutes is None else "1 min"), **columns)
+    rows = where(rates(results, action, phase, None if minutes is None else "1 min"), **columns)
     if minutes is not None:
         rows = rows[(rows["start_s"] // 60).isin(minutes)]
     animals = pooled(rows, ["subject"])
@@ -59,7 +54,7 @@ class Tested:
     """One group's devaluation test after one stage of training."""
 
     def __init__(self, name: str, results: Results, stage: str, **levels: str) -> None:
-        rows = _of(results.devaluation(), training_stage=stage, **levels)
+        rows = where(results.devaluation(), training_stage=stage, **levels)
         self.name, self.rates = name, Sensitivity.of(rows, rows, results)
         self.stage, self.rewards = stage, float(rows["rewards_earned"].mean())
 
@@ -83,6 +78,12 @@ class Tested:
         """Measure the interaction of group and value, as a difference of ratios."""
         gap = statistics.ratio_difference(self.rates, other.rates)
         return Measure(f"ratio, {self.name} minus {other.name}", gap, above=0)
+
+
+def habit(results: Results) -> Iterator[Measure]:
+    """Measure that the shams of `habits` are goal-directed at first, and habitual later."""
+    extended, moderate = (Tested(s, results, s, surgery="sham") for s in ("extended", "moderate"))
+    return dissociation(extended, moderate, habitual=True)
 
 
 def dissociation(first: Tested, control: Tested, *, habitual: bool) -> Iterator[Measure]:

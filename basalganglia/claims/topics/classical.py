@@ -16,9 +16,9 @@ from basalganglia.claims.topics._matrix import (
     SLIDES,
     TRIAL_LEVEL,
     but,
-    per_animal,
     row,
 )
+from basalganglia.claims.topics._rows import per_animal
 from basalganglia.results import Results, statistics
 
 MODELS = (*TRIAL_LEVEL, *REAL_TIME)

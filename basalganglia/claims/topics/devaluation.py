@@ -8,7 +8,7 @@ rewards and extended training 500, on a random interval of 20 s unless a claim s
 from collections.abc import Iterator
 
 from basalganglia.claims import Claim, Measure, Run
-from basalganglia.claims.topics._pressing import HABITS, Tested, dissociation
+from basalganglia.claims.topics._pressing import HABITS, Tested, dissociation, habit
 from basalganglia.claims.variants import Data, part
 from basalganglia.results import Results
 
@@ -18,11 +18,6 @@ def _on_60_s(data: Data) -> Data:
         if phase["schedules"]["press"]["kind"] == "random_interval":
             phase["schedules"]["press"]["mean"], phase["duration"] = "60 s", "90 min"
     return data
-
-
-def _habit(results: Results) -> Iterator[Measure]:
-    extended, moderate = (Tested(s, results, s, surgery="sham") for s in ("extended", "moderate"))
-    return dissociation(extended, moderate, habitual=True)
 
 
 def _dls_lesion(results: Results) -> Iterator[Measure]:
@@ -46,7 +41,7 @@ def _effect_size(results: Results) -> Iterator[Measure]:
 
 _TABLE = [
     (
-        "habit", _habit, "Adams 1982; Killcross & Coutureau 2003",
+        "habit", habit, "Adams 1982; Killcross & Coutureau 2003",
         "Pressing is goal-directed after moderate training, and habitual after extended training",
     ),
     (

@@ -6,13 +6,15 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from basalganglia.claims import Measure
-from basalganglia.claims.topics._matrix import REAL_TIME, SLIDES, per_animal, row
+from basalganglia.claims.topics._matrix import REAL_TIME, SLIDES, row
+from basalganglia.claims.topics._rows import per_animal
 from basalganglia.results import Results, statistics
+from basalganglia.results.onsets import TRIAL_KEY
 
 CHOOSERS = ("belief_td", "q_learning", "model_based")
-_TRIAL = ["subject", "phase", "session", "trial"]
 
 
 def _listening(results: Results) -> Iterator[Measure]:
@@ -23,11 +25,18 @@ def _listening(results: Results) -> Iterator[Measure]:
     yield Measure("late runs that listen first", listened, at_least=0.8)
 
 
-def evidence(results: Results) -> Iterator[Measure]:
+def weighed_shapes(results: Results) -> pd.DataFrame:
+    """Return each shape that was shown, with its `evidence`: the log likelihood ratio for red."""
     assert results.experiment.maze is not None
     red, green = (results.experiment.maze.places[x].cue or {} for x in ("red_pays", "green_pays"))
-    shapes = results.events.query("kind == 'cue_on' and trial > 100")
-    ratios = shapes["name"].map({name: np.log10(red[name] / green[name]) for name in red})
+    shapes = results.events.query("kind == 'cue_on'")
+    ratios = {name: np.log10(red[name] / green[name]) for name in red}
+    return shapes.assign(evidence=shapes["name"].map(ratios).astype(float))
+
+
+def evidence(results: Results) -> Iterator[Measure]:
+    """Check that all four shapes pull on the choice, and that it follows their sum."""
+    ratios = weighed_shapes(results).query("trial > 100")["evidence"]
     runs = results.runs().query("trial > 100")
     animals = runs["subject"].nunique()
     weights = ratios.to_numpy(float).reshape(animals, -1, 4)
@@ -45,7 +54,7 @@ def evidence(results: Results) -> Iterator[Measure]:
 def _uncertain_timing(results: Results) -> Iterator[Measure]:
     errors = results.signals("error")
     rewards = results.events.query("phase == 'recording' and kind == 'outcome'")
-    rewards = rewards.astype({"trial": int}).merge(results.trials[[*_TRIAL, "start_s"]])
+    rewards = rewards.astype({"trial": int}).merge(results.trials[[*TRIAL_KEY, "start_s"]])
     slopes: dict[str, list[float]] = {"100%": [], "90%": []}
     for (subject, level), own in rewards.groupby(["subject", "rewarded"]):
         trace = errors[errors["subject"] == subject]

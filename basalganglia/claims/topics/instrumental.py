@@ -8,13 +8,15 @@ from collections.abc import Iterator
 import pandas as pd
 
 from basalganglia.claims import Measure, Run
-from basalganglia.claims.topics._matrix import CHAPTER, CONTROL, MODEL_FREE, but, per_animal, row
+from basalganglia.claims.topics._matrix import CHAPTER, CONTROL, MODEL_FREE, but, row
+from basalganglia.claims.topics._rows import per_animal
 from basalganglia.results import Results, statistics
 
 SHORT_SIGHTED = {"discount": 0.7, "inverse_temperature": 6}
 
 
 def puzzle_box(results: Results) -> Iterator[Measure]:
+    """Check that the time to escape falls far, and not all at once."""
     runs = results.runs()
     first, second, last = (
         per_animal(runs[runs["trial"].between(*span)], "run_time_s")

@@ -5,6 +5,7 @@ temperature was chosen so that most animals find the best goal of the slides' ma
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -16,12 +17,11 @@ from basalganglia.claims.topics._matrix import (
     MODEL_FREE,
     SLIDES,
     but,
-    per_animal,
     row,
 )
+from basalganglia.claims.topics._rows import per_animal
 from basalganglia.models.exact import exact_values
 from basalganglia.results import Results, statistics
-from basalganglia.results.runs import stay_probabilities
 
 MAZES = ("niv_maze", "chapter_maze")
 BOTH_MAZES = [Run(name) for name in MAZES]
@@ -33,6 +33,7 @@ QUICK = {"learning_rate": 0.5, "inverse_temperature": 5}
 
 
 def latent_learning(results: Results) -> Iterator[Measure]:
+    """Check that errors fall as soon as food appears, to those of rats that were always fed."""
     runs = results.runs()
     runs["errors"] = [sum(name.startswith("blind") for name in route) for route in runs["route"]]
 
@@ -70,20 +71,12 @@ def _best_goal(*mazes: Results) -> Iterator[Measure]:
         yield Measure(f"late runs to the best goal, {name}", statistics.mean(share), at_least=0.7)
 
 
-def _switch(phase: str, mazes: tuple[Results, ...]) -> Iterator[Measure]:
+def _switch(phase: str, *mazes: Results) -> Iterator[Measure]:
     for name, results in zip(MAZES, mazes, strict=True):
         runs = results.runs()
         runs["left"] = runs["first_choice"] == "left"
         drop = per_animal(runs, "left", phase="valued") - per_animal(runs, "left", phase=phase)
         yield Measure(f"fall in first turns to it, {name}", statistics.mean(drop), at_least=0.4)
-
-
-def _devalued(*mazes: Results) -> Iterator[Measure]:
-    return _switch("devalued", mazes)
-
-
-def _revalued(*mazes: Results) -> Iterator[Measure]:
-    return _switch("revalued", mazes)
 
 
 def _first_minute(data: dict[str, Any]) -> dict[str, Any]:
@@ -102,7 +95,7 @@ def _aversion(results: Results) -> Iterator[Measure]:
     yield Measure("early pressing, aversion to the earned / another food", share, at_most=0.3)
 
 
-def t_maze(results: Results) -> Iterator[Measure]:
+def _t_maze(results: Results) -> Iterator[Measure]:
     runs = results.runs().query("trial_type == 'told_left'")
     runs = runs.assign(left=runs["first_choice"] == "left")
     targets: dict[str, Any] = {"criterion": {"at_most": 0.75}, "overtrained": {"at_least": 0.85}}
@@ -126,7 +119,8 @@ def _shift(results: Results) -> Iterator[Measure]:
 
 
 def stay_effects(results: Results) -> tuple[pd.Series, pd.Series]:
-    stay = stay_probabilities(results).pivot(
+    """Return each animal's effect of reward on staying, and its interaction with the transition."""
+    stay = results.stay_probabilities().pivot(
         index="subject", columns=["after_reward", "common"], values="stay"
     )
     common, rare = (stay[True, each] - stay[False, each] for each in (True, False))
@@ -185,7 +179,7 @@ CLAIMS = [
         "maze_devaluation",
         "Devaluing the best food changes the very next first turn.",
         BOTH_SOURCES,
-        _devalued,
+        partial(_switch, "devalued"),
         CONTROL,
         runs=BOTH_MAZES,
         fails=[*MODEL_FREE, "dyna"],
@@ -196,7 +190,7 @@ CLAIMS = [
         "revaluation",
         "So does finding its goal box empty, without running the maze.",
         CHAPTER,
-        _revalued,
+        partial(_switch, "revalued"),
         CONTROL,
         runs=BOTH_MAZES,
         fails=MODEL_FREE,
@@ -217,7 +211,7 @@ CLAIMS = [
         "t_maze",
         "Devaluation cuts runs to that arm at criterion, and not after overtraining.",
         "Smith & Graybiel 2013",
-        t_maze,
+        _t_maze,
         CONTROL,
         runs="smith2013",
         mark="tuned",

@@ -5,15 +5,15 @@ run of a copy of the animal, with no food in the maze. `slides` and `chapter` ar
 two sources.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from basalganglia.claims import Claim, Measure, Run
 from basalganglia.claims.topics import hidden_states, instrumental, maps
-from basalganglia.claims.topics._matrix import CHAPTER, SLIDES, per_animal
+from basalganglia.claims.topics._matrix import CHAPTER, SLIDES
+from basalganglia.claims.topics._rows import per_animal
 from basalganglia.claims.variants import Data, part
 from basalganglia.experiment import load_experiment
 from basalganglia.models.exact import exact_values
@@ -92,20 +92,17 @@ def _devaluation(name: str, results: Results) -> Iterator[Measure]:
         yield Measure(f"animals that {label}, {name}", share, at_least=0.7)
 
 
-def _source_goals(*mazes: Results) -> Iterator[Measure]:
-    for name, results in zip(MAZES[:2], mazes, strict=True):
-        yield from _best_goal(name, results)
+def _in_mazes(
+    names: Sequence[str], *checks: Callable[[str, Results], Iterator[Measure]]
+) -> Callable[..., Iterator[Measure]]:
+    """Return the check that applies `checks` to the results of each maze in turn."""
 
+    def in_each(*mazes: Results) -> Iterator[Measure]:
+        for name, results in zip(names, mazes, strict=True):
+            for check in checks:
+                yield from check(name, results)
 
-def _source_devaluation(*mazes: Results) -> Iterator[Measure]:
-    for name, results in zip(MAZES[:2], mazes, strict=True):
-        yield from _devaluation(name, results)
-
-
-def _other_mazes(*mazes: Results) -> Iterator[Measure]:
-    for name, results in zip(MAZES[2:], mazes, strict=True):
-        yield from _devaluation(name, results)
-        yield from _best_goal(name, results)
+    return in_each
 
 
 def option_rates(results: Results, phase: str) -> pd.DataFrame:
@@ -191,11 +188,8 @@ def weighed_runs(results: Results) -> pd.DataFrame:
 
     In a circuit, `lead_hz` is how much faster red's cells then fire than green's.
     """
-    assert results.experiment.maze is not None
-    red, green = (results.experiment.maze.places[x].cue or {} for x in ("red_pays", "green_pays"))
-    keys, shapes = ["subject", "trial"], results.events.query("kind == 'cue_on'")
-    weights = shapes["name"].map({name: np.log10(red[name] / green[name]) for name in red})
-    sums = shapes.assign(evidence=weights.astype(float)).groupby(keys)["evidence"].sum()
+    keys = ["subject", "trial"]
+    sums = hidden_states.weighed_shapes(results).groupby(keys)["evidence"].sum()
     runs = results.runs().query("trial > 100").join(sums, on=keys)
     if "rate.dms_evidence" not in results.recipe.signals:
         return runs
@@ -227,20 +221,21 @@ _RECORDED = partial(_shortened, runs=300, signals={"rate.dms_evidence": "10 Hz"}
 CLAIMS = [
     Claim(
         name="best_goal", finding="Animals come to choose the best of four goals.",
-        source=f"{SLIDES}; {CHAPTER}", runs=_SOURCE_MAZES, check=_source_goals, mark="tuned",
-        uses=["maze"],
+        source=f"{SLIDES}; {CHAPTER}", runs=_SOURCE_MAZES, check=_in_mazes(MAZES[:2], _best_goal),
+        mark="tuned", uses=["maze"],
     ),
     Claim(
         name="maze_devaluation",
         finding="Devaluing the best food changes the very next first turn, but not after a DMS "
         "lesion or overtraining.",
-        source=f"{SLIDES}; {CHAPTER}", runs=_SOURCE_MAZES, check=_source_devaluation, mark="tuned",
-        uses=["maze"],
+        source=f"{SLIDES}; {CHAPTER}", runs=_SOURCE_MAZES,
+        check=_in_mazes(MAZES[:2], _devaluation), mark="tuned", uses=["maze"],
     ),
     Claim(
         name="other_mazes",
         finding="The same holds in an uneven maze with a corridor, and in one three choices deep.",
-        source="Our extension of the sources' mazes", runs=_OTHER_MAZES, check=_other_mazes,
+        source="Our extension of the sources' mazes", runs=_OTHER_MAZES,
+        check=_in_mazes(MAZES[2:], _devaluation, _best_goal),
         mark="predicted", note="No parameter was tuned on these two mazes.",
     ),
     Claim(

@@ -7,16 +7,11 @@ lesion tells the two apart.
 from collections.abc import Iterator
 
 from basalganglia.claims import Claim, Measure, Run
-from basalganglia.claims.topics._pressing import Tested, dissociation
+from basalganglia.claims.topics._pressing import Tested, habit
 from basalganglia.claims.variants import part
 from basalganglia.results import Results
 
 _RUNS = [Run("habits", edit=part(surgery=["sham", "DLS lesion"]))]
-
-
-def _habit(results: Results) -> Iterator[Measure]:
-    extended, moderate = (Tested(s, results, s, surgery="sham") for s in ("extended", "moderate"))
-    return dissociation(extended, moderate, habitual=True)
 
 
 def _dls_lesion(results: Results) -> Iterator[Measure]:
@@ -30,7 +25,7 @@ CLAIMS = [
         source="Adams 1982",
         model="cortical_shortcut",
         runs=_RUNS,
-        check=_habit,
+        check=habit,
         mark="tuned",
     ),
     Claim(
