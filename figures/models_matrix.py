@@ -33,4 +33,4 @@ with style.styled():
         axes.set_axisbelow(True)
         style.tidy(axes)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
-figure.savefig(Path(__file__).with_suffix(".png"), dpi=120)
+figure.savefig(Path(__file__).with_suffix(".png"), dpi=130)

@@ -5,10 +5,20 @@ The circuit's runs are kept in `results/claims`, so each is simulated once for a
 
 from dataclasses import replace
 
+from matplotlib.patches import Patch
+
 import basalganglia as bg
 from basalganglia.plot import style
+from basalganglia.plot.keys import legend_below
+from basalganglia.results.statistics import over_animals
 
 TEXTBOOK = ["model_based", "q_learning", "arbitration"]
+BARS = [
+    {"facecolor": "white", "edgecolor": style.INK},
+    {"facecolor": style.SKY, "edgecolor": style.INK},
+    {"facecolor": "white", "edgecolor": style.VERMILION, "hatch": "/////"},
+    {"facecolor": style.BLUE, "edgecolor": style.INK},
+]
 
 
 def circuit(name):
@@ -48,19 +58,22 @@ def shares(rows, value, label, *, panels, bars):
     models, kinds = list(rows["model"].unique()), list(rows[bars].unique())
     groups = rows.groupby(panels, sort=False)
     with style.styled():
-        figure = style.new_figure(7.5, 1.8 * (len(groups) // 2) + 1.1)
+        figure = style.new_figure(7.5, 1.8 * (len(groups) // 2) + 0.8)
         grid = figure.subplots(len(groups) // 2, 2, sharey=True)
         for axes, (title, own) in zip(grid.flat, groups, strict=True):
-            for index, kind in enumerate(kinds):
+            for kind in own[bars].unique():
+                index = kinds.index(kind)
                 animals = own[own[bars] == kind].groupby(["model", "subject"])[value].mean()
-                each = animals.groupby("model")
-                x = [models.index(model) + (index - 1.5) / 5 for model in each.mean().index]
-                colour = (style.GREY, *style.GROUP_COLOURS[1:])[index]
-                axes.bar(x, each.mean(), 0.19, yerr=each.sem(), color=colour, label=kind)
-                axes.plot(x, each.mean(), "_", color=colour, markersize=8)
+                means = over_animals(animals.reset_index(), ["model"], value)
+                x = [models.index(model) + (index - 1.5) / 5 for model in means["model"]]
+                axes.bar(x, means["value"], 0.19, linewidth=0.7, **BARS[index])
+                axes.vlines(x, means["low"], means["high"], style.INK, linewidth=0.9)
+                # A share of zero has no bar, so its point tells it from a test that was not run.
+                axes.plot(x, means["value"], ".", color=style.INK, markersize=4, clip_on=False)
             axes.set_xticks(range(len(models)), models)
             axes.set(title=title, ylim=(0, 1.05))
             style.tidy(axes)
-        figure.supylabel(f"{label} (mean, SE)", size=9)
-        figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+        figure.supylabel(label, size=9)
+        keys = [Patch(linewidth=0.7, **look) for look in BARS[: len(kinds)]]
+        legend_below(figure, keys, kinds, "Means over animals, with 95% intervals")
     return figure

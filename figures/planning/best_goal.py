@@ -1,4 +1,4 @@
-"""Routes through the slides' maze, and the map that the circuit learned of it."""
+"""Routes through niv_maze, and the map that the circuit learned of it."""
 
 from beside import beside, circuit, save
 

@@ -4,6 +4,9 @@ from beside import beside, circuit, save
 
 from basalganglia.claims.topics.planning import weighed_runs
 from basalganglia.plot import style
+from basalganglia.plot.keys import legend_below, pen
+from basalganglia.plot.means import whiskers
+from basalganglia.results.statistics import over_animals
 
 (results,) = circuit("summed_evidence")
 runs = beside(results, ["belief_td", "q_learning"]).table(weighed_runs)
@@ -11,19 +14,17 @@ runs = runs.assign(
     red=runs["first_choice"] == "red", bin=(runs["evidence"].clip(-2.5, 2.5) * 2).round() / 2
 )
 with style.styled():
-    figure = style.new_figure(6.5, 2.8)
+    figure = style.new_figure(7, 2.7)
     choice, firing = figure.subplots(1, 2)
-    for (model, own), colour in zip(
-        runs.groupby("model", sort=False), style.GROUP_COLOURS, strict=False
-    ):
+    models = dict(list(runs.groupby("model", sort=False)))
+    for index, own in enumerate(models.values()):
         for axes, column in ((choice, "red"), (firing, "lead_hz")):
-            bins = own.groupby(["bin", "subject"])[column].mean().groupby("bin")
-            axes.errorbar(
-                bins.mean().index, bins.mean(), bins.sem(), marker=".", color=colour, label=model
-            )
+            animals = own.groupby(["bin", "subject"])[column].mean().reset_index()
+            means = over_animals(animals, ["bin"], column)
+            whiskers(axes, means["bin"], means, pen(index, marked=True))
+            axes.set_xlabel("Summed log likelihood ratio for red (base 10)")
             style.tidy(axes)
-    choice.set_ylabel("Choices of red (mean, SE)")
+    choice.set(ylabel="Choices of red", ylim=(0, 1.02))
     firing.set_ylabel("DMS firing, red - green (Hz)")
-    choice.legend(fontsize=8)
-    figure.supxlabel("Summed log likelihood ratio for red (base 10)", size=9)
+    legend_below(figure, choice.lines, list(models), "Means over animals, with 95% intervals")
 save(figure, __file__)

@@ -5,6 +5,7 @@ from beside import circuit, save
 import basalganglia as bg
 from basalganglia.claims.topics.planning import DISCOUNT, MAZES, option_rates
 from basalganglia.plot import style
+from basalganglia.plot.keys import legend_below, pen
 
 
 def textbook_values(results, model):
@@ -28,9 +29,8 @@ models = ("two_loops", "model_based", "q_learning")
 with style.styled():
     figure = style.new_figure(7.5, 4.6)
     grid = figure.subplots(2, 3, sharex="row")
-    for maze, results, colour in zip(
-        MAZES, circuit("values_in_spikes"), style.GROUP_COLOURS, strict=False
-    ):
+    for index, results in enumerate(circuit("values_in_spikes")):
+        look = pen(index, marked=True, linestyle="none", fillstyle="none", markeredgewidth=0.7)
         textbook = {model: textbook_values(results, model) for model in models[1:]}
         for row, phase in zip(grid, ("valued", "devalued"), strict=True):
             rates = option_rates(results, phase)
@@ -42,19 +42,10 @@ with style.styled():
                 for each in textbook.values()
             ]
             for axes, model, own in zip(row, models, points, strict=True):
-                axes.plot(
-                    own["channel"].map(exact),
-                    own["value"],
-                    ".",
-                    color=colour,
-                    alpha=0.6,
-                    label=maze,
-                )
-                axes.set(
-                    title=f"{model}, {phase}",
-                    ylabel="Option cells (Hz)" if model == "two_loops" else "Learned value / best",
-                )
+                axes.plot(own["channel"].map(exact), own["value"], **look)
+                label = "Option cells (Hz)" if model == "two_loops" else "Learned value / best"
+                axes.set(title=f"{model}, {phase}", ylabel=label)
                 style.tidy(axes)
-    figure.supxlabel("Exact value of the move, as a share of the maze's best", size=9)
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside right center", title="Maze")
+    grid[1, 1].set_xlabel("Exact value of the move, as a share of the maze's best")
+    legend_below(figure, grid[0, 0].lines, [f"{maze} maze" for maze in MAZES])
 save(figure, __file__)
