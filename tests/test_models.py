@@ -5,10 +5,12 @@ import sys
 
 import pandas as pd
 import pytest
+from numba import config
 from toy_agents import run
 
 import basalganglia as bg
 from basalganglia.cli import main
+from basalganglia.models.compiling import compiled
 from basalganglia.models.parameters import OneOf, Seconds, Whole
 
 CHOOSERS = bg.models.NAMES[7:]
@@ -170,6 +172,21 @@ def test_a_model_does_not_import_the_circuit_simulator():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_compile_cache_is_made_again(suffix, tmp_path, monkeypatch):
+    def compiled_anew():
+        return compiled()(lambda number: 2 * number)
+
+    monkeypatch.setattr(config, "CACHE_DIR", str(tmp_path))
+    compiled_anew()(1)
+    (path,) = tmp_path.rglob(f"*.{suffix}")
+    path.write_bytes(path.read_bytes()[:100])
+    for hits in (0, 1):
+        double = compiled_anew()
+        assert double(21) == 42
+        assert double.stats.cache_hits.total() == hits
+
+
 def compare(*arguments, **options):
     return bg.compare(*arguments, subjects=2, workers=1, progress=False, **options)
 
@@ -191,6 +208,11 @@ def test_a_comparison_is_checked_before_anything_is_written(models, message, tmp
     with pytest.raises(bg.DescriptionError, match=message):
         compare(design("maze"), models, out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_lesion_is_the_only_reason_given_when_no_model_can_run_it():
+    with pytest.raises(bg.DescriptionError, match=r"run this. \S+ manipulations.*no brain regions"):
+        compare(design("box", manipulations=LESION))
 
 
 @pytest.mark.parametrize("kind", ["maze", "box"])

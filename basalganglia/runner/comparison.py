@@ -80,8 +80,9 @@ def compare(
                 raise
             refused[label] = str(refusal)
     if not jobs:
-        reasons = dict.fromkeys(refused[name] for name in ("rescorla_wagner", "q_learning"))
-        raise DescriptionError(f"No textbook model can run this. {' '.join(reasons)}")
+        # Of the models that act or of those that predict, only one kind had a chance.
+        nearest = "q_learning" if described.actions or described.maze else "rescorla_wagner"
+        raise DescriptionError(f"No textbook model can run this. {refused[nearest]}")
     with claimed(folder, "comparison", {"experiment": described.to_data()}):
         simulate(list(jobs.values()), workers=workers, scheduler=scheduler, progress=progress)
     return Comparison({label: job.results() for label, job in jobs.items()}, refused)
