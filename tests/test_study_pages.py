@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from pages import DOCS, examples
 from toy_agents import Learner, run
 
 import basalganglia as bg
@@ -17,12 +18,7 @@ from basalganglia.runner import arguments, job, local
 from basalganglia.studies import grid
 from basalganglia.studies.fitting.choices import choices_in
 
-DOCS = Path(__file__).parents[1] / "docs"
 DATA = Path(__file__).parents[2] / "shared" / "data"
-
-
-def examples(page, language):
-    return re.findall(f"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
 
 
 def call(line):

@@ -12,6 +12,7 @@ import basalganglia as bg
 from basalganglia.claims import Claim, Measure, Run
 from basalganglia.engine.cache import compile_loop
 from basalganglia.errors import DivergenceError
+from basalganglia.interface import PopulationInfo
 from basalganglia.runner import dispatch
 from basalganglia.studies import grid, measures, perturbations, survival_page
 
@@ -81,6 +82,15 @@ def test_phases_are_listed_as_they_ran_so_that_the_figure_has_the_last():
     table = sweep(design, Learner(), {"outcomes.food": [1, 2]}, measure="prediction_A+")
     assert list(table["phase"]) == names * 2
     assert bg.plot.sweep(table).axes[0].get_title() == "retraining"
+
+
+def test_a_population_without_cells_has_no_rate():
+    class Cueless(Learner):
+        def populations(self, world):
+            return [*super().populations(world), PopulationInfo("cues", "cues", 0)]
+
+    results = run(experiment(operant(), record=["vta", "cues"]), Cueless(), subjects=1)
+    assert np.isnan(values(measures.take(results), "cues_hz")).tolist() == [True]
 
 
 def test_a_sweep_of_a_circuit_compiles_once():

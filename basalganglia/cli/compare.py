@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
+import basalganglia as bg
 from basalganglia.cli import options
-from basalganglia.cli.text import columns, counted
+from basalganglia.cli.text import columns
 from basalganglia.errors import DescriptionError
+from basalganglia.units import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,10 +39,7 @@ def compare(
     scheduler: options.Scheduler = None,
 ) -> None:  # fmt: skip
     """Run an experiment on several models, and draw them side by side."""
-    # Imported here to keep `--help` quick.
-    from basalganglia.logs.spreadsheet import write_csv
-    from basalganglia.plot.side_by_side import comparison as draw
-    from basalganglia.runner.comparison import compare as run_all
+    from basalganglia.logs import write_csv  # Imported here to keep `--help` quick.
 
     parameters: dict[str, dict[str, str]] = {}
     for written, value in options.pairs(settings, form="MODEL.KEY=VALUE").items():
@@ -49,14 +48,14 @@ def compare(
             raise DescriptionError(f"--set: got {written!r}. Name the model too: MODEL.{written}.")
         parameters.setdefault(model, {})[key] = value
     names = [name for each in models or () for name in options.listed(each)] or None
-    results = run_all(
+    results = bg.compare(
         experiment, names, parameters=parameters, subjects=subjects, seed=seed, out=out,
         workers=workers, scheduler=scheduler,
     )  # fmt: skip
     curves, folder = results.curves(), Path(out)
     write_csv(curves, folder / "curves.csv")
     typer.echo(_endings(curves, list(results.experiment.factors)))
-    draw(results).savefig(folder / "comparison.png")
+    bg.plot.comparison(results).savefig(folder / "comparison.png")
     if results.refused:
         typer.echo(f"Cannot run this experiment: {', '.join(results.refused)}", err=True)
     typer.echo(

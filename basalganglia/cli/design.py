@@ -8,8 +8,9 @@ from typer import Option
 
 import basalganglia as bg
 from basalganglia.cli import options
-from basalganglia.cli.text import columns, counted
+from basalganglia.cli.text import columns
 from basalganglia.errors import DescriptionError, require_known
+from basalganglia.units import counted
 
 Phase = Annotated[str | None, Option(metavar="P", help="The phase.  [default: the last]")]
 

@@ -8,7 +8,8 @@ from typer import Option
 
 import basalganglia as bg
 from basalganglia.cli import options
-from basalganglia.cli.text import columns, counted
+from basalganglia.cli.text import columns
+from basalganglia.units import counted
 
 Column = Annotated[str | None, Option(metavar="COLUMN", help="Your name for this column.")]
 

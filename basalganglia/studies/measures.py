@@ -102,8 +102,8 @@ def _of_animal(
 
     values = {key: fmean(each) for key, each in predictions.items()}
     for phase, lengths_s in durations_s.items():
-        sessions, total_s = len(lengths_s), math.fsum(lengths_s)
-        values["session_s", phase] = total_s / sessions
+        sessions, total_s = len(lengths_s), math.fsum(lengths_s) or math.nan
+        values["session_s", phase] = fmean(lengths_s)
         for action in results.experiment.behaviours:
             values[f"{action}_per_minute", phase] = 60 * events[phase, "action", action] / total_s
         for outcome in results.experiment.outcomes:
@@ -112,7 +112,8 @@ def _of_animal(
             if phase in wanted.get(f"{name}_hz", ()):
                 its_own = [("population", "=", name), ("phase", "=", phase)]
                 spikes = len(results.store.read_table(number, "spikes", its_own))
-                values[f"{name}_hz", phase] = spikes / size / total_s
+                # A population has no cells if the experiment has nothing for it to stand for.
+                values[f"{name}_hz", phase] = spikes / size / total_s if size else math.nan
     return values
 
 

@@ -55,7 +55,8 @@ def robustness(
     change
         The share by which a parameter moves.
     hours
-        The simulated hours to spend, by the estimate made before running.
+        The simulated hours to spend, by the estimate made before running. However few they are,
+        each claim gets the unchanged circuit and two changed samples.
     subjects
         Animals per group in each sample. A single one is the average animal, with
         ``body.variation`` at 0, since one animal's oddities would otherwise colour every sample.

@@ -107,7 +107,12 @@ def model_recovery(
 ) -> pd.DataFrame:
     """Simulate `subjects` of each model, and count which model has the lowest BIC for them.
 
-    The other arguments are those of `parameter_recovery`.
+    Parameters
+    ----------
+    models
+        Models of choice. Each is simulated, and all are fitted to its subjects.
+    experiment, subjects, trials, ranges, seed, workers, progress
+        As in `parameter_recovery`. A range applies to each model that has the parameter.
 
     Returns
     -------
