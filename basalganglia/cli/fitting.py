@@ -75,6 +75,6 @@ def fit(
         for row in result.comparison.itertuples()
     ]
     header = ("model", "log likelihood", "AIC", "BIC", "best for", "flagged")
-    typer.echo(f"Sums over {counted(result.fits['subject'].nunique(), 'subject')}")
+    typer.echo(f"Sums over {counted(result.comparison['subjects'].iloc[0], 'subject')}")
     typer.echo(columns([header, *((*row, flagged[row[0]]) for row in rows)]))
     typer.echo(f"Wrote {Path(out, 'fits.csv')}, comparison.csv, trials.csv and fits.png", err=True)
