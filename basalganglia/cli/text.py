@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from basalganglia.units import counted as counted
-
 
 def columns(rows: Iterable[Sequence[object]]) -> str:
     """Line up the cells of `rows`, indented under a heading."""
