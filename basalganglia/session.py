@@ -122,7 +122,9 @@ class _Session:
         if action is None:
             self.now_s = until_s
             return
-        self.check(action, until_s)
+        if fault := self.fault(action, until_s):
+            name = type(self.agent).__name__
+            raise DescriptionError(f"{name}.advance returned {action!r}{fault}")
         self.now_s = min(max(float(action.time_s), self.now_s), until_s)
         self.write("action", action.name)
         self.notice("action", action.name)
@@ -152,19 +154,18 @@ class _Session:
     def notice(self, kind: str, name: str) -> None:
         self.lasers.notice(kind, name, self.trial_type, self.now_s)
 
-    def check(self, action: Action, until_s: float) -> None:
-        where = f"{type(self.agent).__name__}.advance returned {action!r}"
+    def fault(self, action: Action, until_s: float) -> str | None:
+        """Say what is wrong with what the agent returned, if anything."""
         if not isinstance(action, Action):
-            raise DescriptionError(f"{where}. Return an Action(name, time_s), or None.")
+            return ". Return an Action(name, time_s), or None."
         if action.name not in self.task.actions and action.name != self.response:
-            raise DescriptionError(f"{where}, which is unavailable. Use observation.actions.")
+            return ", which is unavailable. Use observation.actions."
         if not self.now_s - ROUNDING_S <= action.time_s <= until_s + ROUNDING_S:
-            raise DescriptionError(
-                f"{where}. Act from {self.now_s:g} s to until_s ({until_s:g} s), or return None."
-            )
+            return f". Act from {self.now_s:g} s to until_s ({until_s:g} s), or return None."
         self.actions_at_once = self.actions_at_once + 1 if action.time_s <= self.now_s else 0
         if self.actions_at_once > MOST_ACTIONS_AT_ONCE:
-            raise DescriptionError(f"{where} again and again. Let time pass between actions.")
+            return " again and again. Let time pass between actions."
+        return None
 
     def apply(self, events: Sequence[Event]) -> None:
         for event in events:

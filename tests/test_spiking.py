@@ -259,6 +259,15 @@ def test_a_voltage_that_is_no_number_stops_the_run():
         session(agent, 60)
 
 
+def test_a_voltage_that_breaks_as_a_session_ends_stops_the_run_too(two_loops):
+    agent = rat(two_loops)
+    agent.begin_session(1, [], [])
+    agent.advance(bg.Observation(), 1)
+    agent.simulator.array("cells", "v")[agent.layout.cells("md")] = np.nan
+    with pytest.raises(DivergenceError, match="md: its voltage is not a number, 1 s into"):
+        agent.end_session()
+
+
 def test_the_animal_reads_every_parameter(two_loops, monkeypatch):
     circuit = two_loops.with_parameters({"body.home_cage": "20 ms", "body.recovery": "20 ms"})
     read, to_float = set(), Parameter.__float__

@@ -88,7 +88,7 @@ class Code:
         steps = np.diff(values)
         if np.all(steps == steps[:1]):
             return f"({values[0]} + {steps[:1].sum()} * {at})"
-        digest = hashlib.sha256(np.ascontiguousarray(values)).digest()
+        digest = hashlib.sha256(values.tobytes()).digest()
         if digest not in self._tables:
             self._tables[digest] = self.integers.add(values)
         return f"n[{self._tables[digest]} + {at}]"

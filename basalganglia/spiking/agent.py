@@ -152,6 +152,7 @@ class SpikingAgent(Agent):
             simulator.run(-simulator.step % tick)
         finally:
             simulator.release()
+        self._vitals.check_voltages()
 
     def read(self, signal: str) -> NDArray[np.float64]:
         return self._probes[signal].read(self.simulator)

@@ -11,7 +11,7 @@ from basalganglia.anatomy.targets import Targets, find_targets
 from basalganglia.engine.simulator import Simulator
 from basalganglia.interface import Intervention
 from basalganglia.spiking.individual import Individual
-from basalganglia.spiking.timeline import Change, current
+from basalganglia.spiking.timeline import Change, inputs
 from basalganglia.spiking.wiring import Wiring
 
 
@@ -72,25 +72,31 @@ class Surgeon:
         for name in targets.populations:
             span = float(circuit.cell.threshold) - float(circuit.cell.rest)
             volts = rate_hz * circuit.setting(name, "membrane_time") * span
-            changes += current(self._simulator, self._layout.cells(name), volts)
+            changes.append((inputs(self._simulator, self._layout.cells(name)), volts))
         for region in targets.terminals:
             supply, evoked = (array(f"pool_{region}", name) for name in ("supply", "evoked"))
             release = float(circuit.dopamine.targets[region].release)
             changes.append(
-                (evoked, slice(1), supply * release * rate_hz) if exciting
-                else (supply, slice(1), -light.dose * supply)
+                ([evoked], supply * release * rate_hz) if exciting
+                else ([supply], -light.dose * supply)
             )  # fmt: skip
         for pathway in targets.pathways:
             if pathway.name in self._wiring.places:
-                name, places = self._wiring.places[pathway.name]
-                jump = array(name, "jump")
-                changes += (
+                changes.append(
                     self._axon_current(pathway, rate_hz) if exciting
-                    else [(jump, places, -light.dose * jump[places])]
+                    else self._axon_block(pathway, light.dose)
                 )  # fmt: skip
         return changes
 
-    def _axon_current(self, pathway: Pathway, rate_hz: float) -> list[Change]:
+    def _axon_block(self, pathway: Pathway, share: float) -> Change:
+        """Return the loss of a `share` of what a pathway's axons release."""
+        name, places = self._wiring.places[pathway.name]
+        jump = self._simulator.array(name, "jump")
+        loss = np.zeros_like(jump)
+        loss[places] = share * jump[places]
+        return [jump], -loss
+
+    def _axon_current(self, pathway: Pathway, rate_hz: float) -> Change:
         """Return the steady input of a pathway's living axons as they fire `rate_hz` faster."""
         array, receptor = self._simulator.array, pathway.projection.receptor
         name, places = self._wiring.places[pathway.name]
@@ -101,8 +107,8 @@ class Surgeon:
         decay_s = self._circuit.cell.decay_s(receptor)
         volts = np.bincount(bundle.post[places], jump, self._layout.size) * rate_hz * decay_s
         if receptor == "dendrite":
-            return [(array("cells", "dendrite_drive"), slice(None), volts)]
-        return current(self._simulator, slice(None), volts)
+            return [array("cells", "dendrite_drive")], volts
+        return inputs(self._simulator, slice(None)), volts
 
     def _left(self, target: object, among: str, *kinds: str) -> float:
         """Return the share of `target` that interventions of these kinds leave."""

@@ -3,7 +3,7 @@
 from basalganglia.engine.simulator import Simulator
 from basalganglia.interface import Intervention
 from basalganglia.spiking.interventions import Surgeon
-from basalganglia.spiking.timeline import Change, Timeline, apply
+from basalganglia.spiking.timeline import Change, Timeline, add
 
 
 class Lights:
@@ -24,10 +24,11 @@ class Lights:
 
     def _update(self) -> None:
         # Two lights on the same axons scale one another, so all are worked out afresh.
-        apply(self._changes, -1)
+        for views, amount in self._changes:
+            add(views, -amount)
         self._changes = []
         for light, end in self._off_at.items():
             if end > self._simulator.step:
-                changes = self._surgeon.light(light)
-                apply(changes)
-                self._changes += changes
+                for change in self._surgeon.light(light):
+                    add(*change)
+                    self._changes.append(change)

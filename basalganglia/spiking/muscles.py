@@ -39,7 +39,8 @@ class Muscles:
             if name == self._response:
                 self._done.append(name)
             elif not self._moving:
-                self._move(name)
+                self._moving = True
+                self._timeline.call(self._simulator.step + self._movement_steps, self._arrive, name)
 
     def finished(self, available: Collection[str]) -> str | None:
         """Return the next thing that the animal has done."""
@@ -49,10 +50,6 @@ class Muscles:
                 return name
         return None
 
-    def _move(self, name: str) -> None:
-        def arrive() -> None:
-            self._moving = False
-            self._done.append(name)
-
-        self._moving = True
-        self._timeline.call(self._simulator.step + self._movement_steps, arrive)
+    def _arrive(self, name: str) -> None:
+        self._moving = False
+        self._done.append(name)

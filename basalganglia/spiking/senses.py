@@ -1,14 +1,25 @@
 """Turns observations into timed currents in the sensory populations."""
 
+from typing import NamedTuple
+
 from basalganglia.anatomy.channels import is_instructed, paired, scene, scenes
 from basalganglia.anatomy.layout import Layout
 from basalganglia.anatomy.parts import SIGNAL_SUBJECTS, Signal
 from basalganglia.engine.simulator import Simulator
 from basalganglia.interface import Observation
-from basalganglia.spiking.timeline import Timeline, current
+from basalganglia.spiking.timeline import Timeline, Values, add, inputs
 
 Levels = dict[tuple[Signal, str], float]
 """The strength of each signal, by the name of what it is about."""
+
+
+class _Receiver(NamedTuple):
+    """One channel's input, and how a signal changes it. Times are in steps."""
+
+    inputs: list[Values]
+    drive: float
+    latency: int
+    duration: int | None
 
 
 class Senses:
@@ -19,7 +30,7 @@ class Senses:
         self._levels: Levels = {}
         self._scene: str | None = None
         self._last: Observation | None = None
-        self._receivers: dict[tuple[Signal, str], list[tuple[slice, float, int, int | None]]] = {}
+        self._receivers: dict[tuple[Signal, str], list[_Receiver]] = {}
 
     def observe(self, observation: Observation) -> None:
         """Schedule the input that `observation` causes."""
@@ -48,24 +59,23 @@ class Senses:
     def _send(self, signal: Signal, about: str, change: float) -> None:
         if (signal, about) not in self._receivers:
             self._receivers[signal, about] = self._find_receivers(signal, about)
-        for cells, drive, latency, duration in self._receivers[signal, about]:
+        for views, drive, latency, duration in self._receivers[signal, about]:
             start = self._simulator.step + latency
             if duration is None or change > 0:
-                changes = current(self._simulator, cells, change * drive)
-                self._timeline.add(changes, start, None if duration is None else start + duration)
+                self._timeline.call(start, add, views, change * drive)
+                if duration is not None:
+                    self._timeline.call(start + duration, add, views, -change * drive)
 
-    def _find_receivers(
-        self, signal: Signal, about: str
-    ) -> list[tuple[slice, float, int, int | None]]:
-        """List the cells that sense a signal, with their drive, latency and duration in steps."""
+    def _find_receivers(self, signal: Signal, about: str) -> list[_Receiver]:
+        """List the channels that sense a signal."""
         layout, steps, subject = self._layout, self._simulator.steps, SIGNAL_SUBJECTS[signal]
         world, names = layout.world, [about]
         if subject == "place" and about in world.places and is_instructed(world, about):
             # The senses cannot tell these channels apart. That takes the circuit's memory.
             names = [*scenes(world, about).values()]
         return [
-            (
-                layout.cells(name, index),
+            _Receiver(
+                inputs(self._simulator, layout.cells(name, index)),
                 float(sense.drive),
                 steps(float(sense.latency)),
                 steps(float(sense.duration)) if sense.duration else None,

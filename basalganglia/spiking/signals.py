@@ -3,14 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from basalganglia.anatomy.layout import Layout
 from basalganglia.engine.simulator import Simulator
 from basalganglia.interface import SignalInfo
+from basalganglia.spiking.timeline import Values
 
-Values = NDArray[np.float64]
 _PER_SI_UNIT = {"nM": 1e6, "mV": 1e3, "mV/Hz": 1e3}
 _ONLY = ("",)
 _ALL = slice(None)

@@ -4,47 +4,43 @@ import heapq
 import itertools
 import math
 from collections.abc import Callable, Iterable
-from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from basalganglia.engine.simulator import Simulator
 
-Change = tuple[NDArray[np.float64], slice | NDArray[np.intp], float | NDArray[np.float64]]
-"""An array, the entries that change, and what is added to them."""
+Values = NDArray[np.float64]
+Change = tuple[list[Values], float | Values]
+"""Live views of variables, and what is added to each."""
 
 
-def current(simulator: Simulator, cells: slice, volts: float | NDArray[np.float64]) -> list[Change]:
-    """Return the changes that inject a steady input."""
-    return [(simulator.array("cells", name), cells, volts) for name in ("tonic", "drive")]
+def inputs(simulator: Simulator, cells: slice) -> list[Values]:
+    """Return the views to which a steady input to `cells` is added."""
+    return [simulator.array("cells", name)[cells] for name in ("tonic", "drive")]
 
 
-def apply(changes: Iterable[Change], sign: int = 1) -> None:
-    """Make the changes or, with a sign of -1, undo them."""
-    for array, entries, amount in changes:
-        array[entries] += sign * amount
+def add(views: Iterable[Values], amount: float | Values) -> None:
+    """Add `amount` to each view, in place."""
+    for view in views:
+        view += amount
 
 
 class Timeline:
     """Things to do at later steps, in order."""
 
     def __init__(self) -> None:
-        self._pending: list[tuple[int, int, Callable[[], None]]] = []
+        self._pending: list[tuple[int, int, Callable[..., None], tuple[Any, ...]]] = []
         self._order = itertools.count()
 
-    def call(self, step: int, action: Callable[[], None]) -> None:
+    def call(self, step: int, action: Callable[..., None], *arguments: Any) -> None:
         """Call `action` just before `step` is taken."""
-        heapq.heappush(self._pending, (step, next(self._order), action))
-
-    def add(self, changes: list[Change], start: int, stop: int | None = None) -> None:
-        """Make `changes` at `start`, and undo them at `stop`."""
-        self.call(start, partial(apply, changes))
-        if stop is not None:
-            self.call(stop, partial(apply, changes, -1))
+        heapq.heappush(self._pending, (step, next(self._order), action, arguments))
 
     def catch_up(self, step: int) -> float:
         """Do what is due, and return the step of what comes next."""
         while self._pending and self._pending[0][0] <= step:
-            heapq.heappop(self._pending)[2]()
+            _, _, action, arguments = heapq.heappop(self._pending)
+            action(*arguments)
         return self._pending[0][0] if self._pending else math.inf
