@@ -104,6 +104,11 @@ def test_a_network_too_large_is_refused_with_its_size(two_loops, scale, world, m
         SpikingAgent(two_loops.with_parameters({"scale": scale})).check(world)
 
 
+def test_a_value_given_to_a_whole_table_lists_the_keys_below_it(two_loops):
+    with pytest.raises(bg.DescriptionError, match=r"dopamine: this is a table.*reuptake"):
+        two_loops.with_parameters({"dopamine": 0.5})
+
+
 def test_the_map_costs_nothing_outside_mazes(two_loops):
     sizes = {cells.name: cells.size for cells in SpikingAgent(two_loops).populations(BOX)}
     planning = read_with_includes(catalog.find("circuits/parts", "map"))["populations"]

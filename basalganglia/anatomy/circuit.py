@@ -8,7 +8,7 @@ from pydantic import BaseModel, model_validator
 
 from basalganglia import catalog
 from basalganglia.anatomy.channels import features
-from basalganglia.anatomy.includes import locate, read_with_includes
+from basalganglia.anatomy.includes import is_table, locate, read_with_includes
 from basalganglia.anatomy.parameters import Count, Parameter
 from basalganglia.anatomy.parts import (
     Body,
@@ -117,6 +117,11 @@ class Circuit(Description):
         data = self.model_dump(mode="json")
         for key, value in changes.items():
             table, last = locate(data, key, where=f"parameter {key}")
+            if is_table(table[last]) and not isinstance(value, Mapping | None):
+                raise DescriptionError(
+                    f"parameter {key}: this is a table. Add one of its keys after a dot: "
+                    f"{', '.join(sorted(table[last]))}."
+                )
             table[last] = value
         return Circuit.from_data(data, where="parameters")
 

@@ -35,13 +35,13 @@ def locate(data: dict[str, Any], key: str, *, where: str) -> tuple[dict[str, Any
     table: Any = None
     inner: Any = data
     for part in key.split("."):
-        table = inner if _is_table(inner) else {}
+        table = inner if is_table(inner) else {}
         require_known(part, table, kind="key", where=where)
         inner = table[part]
     return table, part
 
 
-def _is_table(value: object) -> bool:
+def is_table(value: object) -> bool:
     """Tell a table from a parameter, which is replaced whole: its old basis would be untrue."""
     return isinstance(value, dict) and not (
         "value" in value and not isinstance(value["value"], dict)
@@ -50,6 +50,6 @@ def _is_table(value: object) -> bool:
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return base | {
-        key: _merged(base[key], value) if _is_table(value) and _is_table(base.get(key)) else value
+        key: _merged(base[key], value) if is_table(value) and is_table(base.get(key)) else value
         for key, value in changes.items()
     }
