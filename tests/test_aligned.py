@@ -108,7 +108,9 @@ def test_each_plot_shows_its_table(spiking, clock):
     assert image.get_array().tolist() == [[0, 0.5]] * 10
     for neuron, spikes in ((0, len(onsets)), (1, 0)):
         raster = bg.plot.raster(spiking, "vta", onsets, WINDOW, neuron=neuron)
-        assert len(raster.axes[0].collections[0].get_segments()) == spikes
+        (line,) = raster.axes[0].collections[0].get_paths()
+        strokes = line.vertices.reshape(-1, 3, 2)[:, :2].tolist()
+        assert strokes == [[[1.1, row + 0.5], [1.1, row + 1.5]] for row in range(spikes)]
     curve = bg.plot.learning(spiking, "vta", onsets, WINDOW, by=[], block=5).axes[0].lines[0]
     assert curve.get_xydata().tolist() == [[3, 0.25], [8, 0.25]]
     now, twice = bg.plot.course(clock, "clock", points=4).axes[0].lines[:2]

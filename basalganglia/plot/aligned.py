@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from basalganglia.errors import DescriptionError
@@ -13,6 +14,7 @@ from basalganglia.results import Results
 from basalganglia.results.aligned import Columns, Window, edges, event_source, grouping
 
 FROM_ONSET = "Time from onset (s)"
+_SPIKES_PER_LINE = 2000
 
 
 def raster(
@@ -46,8 +48,7 @@ def raster(
             raise DescriptionError(f"neuron: got {neuron!r}. Give a number from 0 to {size - 1}.")
         spikes = spikes[spikes["neuron"] == neuron]
     with panel(axes) as axes:
-        row = spikes["onset"] + 1
-        axes.vlines(spikes["time_s"], row - 0.5, row + 0.5, color=style.INK, linewidth=0.7)
+        spike_marks(axes, spikes["time_s"], spikes["onset"] + 0.5, 1)
         axes.set(xlim=edges(window), ylim=(len(onsets) + 0.5, 0.5), xlabel=FROM_ONSET)
         axes.set_ylabel("Trial")
     return figure_of(axes)
@@ -110,6 +111,16 @@ def heat_map(
         bar.outline.set_visible(False)
         axes.set(xlabel=FROM_ONSET, ylabel="Trial")
     return figure_of(axes)
+
+
+def spike_marks(axes: Axes, time_s: pd.Series, top: pd.Series, height: float) -> None:
+    """Draw an upright stroke for each spike."""
+    # Matplotlib is slow for each line that it draws, so many strokes are one line with gaps.
+    x, y = np.repeat(time_s.to_numpy(), 3), np.add.outer(top.to_numpy(), [0, height, np.nan])
+    points = np.column_stack([x, y.ravel()])
+    lines = np.split(points, range(3 * _SPIKES_PER_LINE, len(points), 3 * _SPIKES_PER_LINE))
+    strokes = LineCollection(lines, color=style.INK, linewidth=0.8, snap=True)
+    axes.add_collection(strokes, autolim=False)
 
 
 def _some(onsets: pd.DataFrame) -> pd.DataFrame:

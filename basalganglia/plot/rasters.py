@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from basalganglia.errors import DescriptionError, require_known
 from basalganglia.plot import style
+from basalganglia.plot.aligned import spike_marks
 from basalganglia.plot.panel import require_room, split
 from basalganglia.results import Results
 from basalganglia.results.activity import SPIKES, neurons_in
@@ -133,7 +134,7 @@ def _raster(
     for band, neuron in enumerate(((np.arange(count) + 0.5) * size / count).astype(int)):
         of_neuron = spikes[spikes["neuron"] == neuron]
         top = band + of_neuron["onset"] / len(shown)
-        axes.vlines(of_neuron["time_s"], top, top + 1 / len(shown), color=style.INK, linewidth=0.8)
+        spike_marks(axes, of_neuron["time_s"], top, 1 / len(shown))
         if band % 2 == 0:
             axes.axhspan(band, band + 1, color=style.PALE, linewidth=0, zorder=0)
     axes.set_ylim(count, 0)
