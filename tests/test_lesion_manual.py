@@ -4,16 +4,11 @@ import re
 from pathlib import Path
 
 import pytest
+from pages import examples
 from toy_agents import Learner
 
 import basalganglia as bg
 from basalganglia.claims import verification
-
-DOCS = Path(__file__).parents[1] / "docs"
-
-
-def examples(page, language):
-    return re.findall(f"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
 
 
 def follow(page, subjects):

@@ -4,9 +4,9 @@ import re
 from html.parser import HTMLParser
 
 import pytest
+from pages import script
 from scipy import stats
 from test_export import conditioning
-from test_manual import script
 from test_replay import log, play
 
 import basalganglia as bg
