@@ -120,7 +120,9 @@ def _around_events(
         caption=f"The change{f' ({unit})' if unit else ''} from the second before the trial to "
         f"the 400 ms after each onset, in the phase {phase}.",
     )  # fmt: skip
-    caption = f"Means around each event in the phase {phase}, with 95% intervals over animals."
+    caption = (
+        f"Means around each event in the phase {phase}, with 95% intervals over simulated animals."
+    )
     onsets = onsets.assign(group=group_names(results, onsets))
     means = results.average(name, onsets, _WINDOW, _bin_width(results, name), by=["onset", "group"])
     label = labelled(name.removeprefix(SPIKES), means.attrs["unit"])

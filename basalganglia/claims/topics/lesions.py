@@ -63,6 +63,8 @@ def _after(region: str, source: str, *, habitual: bool) -> Claim:
             yield from dissociation(lesioned, sham, habitual=True)
         else:
             yield from (*lesioned.goal_directed(), *sham.goal_directed())
+            vigour = ratio(lesioned.rates.valued, sham.rates.valued)
+            yield Measure("valued: lesion / sham", vigour, at_least=0.75, at_most=1.33)
 
     tests = (*_TESTS, *_REPEATS) if habitual else _TESTS
     return _on_devaluation(
