@@ -179,7 +179,10 @@ CLAIMS = [
         source=f"Our own design, after {_YIN}",
         runs=[Run("graded_lesion", edit=part(*_TESTS, *_REPEATS), start=MODERATE)],
         check=_graded,
-        mark="built in",
+        mark="fails",
+        note="The effect grows with every step, but the last quarter of the lesion makes too much "
+        "of it. A lesion removes the D2 cells' brake along with the D1 cells' drive, so a small "
+        "remnant of DMS still keeps pressing goal-directed.",
     ),
     _on_devaluation(
         name="dms_early_pressing",

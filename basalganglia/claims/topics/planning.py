@@ -210,7 +210,7 @@ _SOURCE_MAZES = [
     Run("niv_maze", edit=partial(_with_tests, runs=80), subjects=8),
     Run("chapter_maze", edit=partial(_with_tests, runs=60), subjects=8),
 ]
-_OTHER_MAZES = [Run("uneven_maze"), Run("deep_maze")]
+_OTHER_MAZES = [Run(name, subjects=32) for name in MAZES[2:]]
 _T_MAZES = [
     Run("smith2013", edit=part(training="criterion"), subjects=20),
     Run("smith2013", edit=_with_il_tests, subjects=6),
@@ -236,7 +236,9 @@ CLAIMS = [
         finding="The same holds in an uneven maze with a corridor, and in one three choices deep.",
         source="Our extension of the sources' mazes", runs=_OTHER_MAZES,
         check=_in_mazes(MAZES[2:], _devaluation, _best_goal),
-        mark="predicted", note="No parameter was tuned on these two mazes.",
+        mark="predicted",
+        note="No parameter was tuned on these two mazes. Each animal gives one turn a test, so it "
+        "runs 32: of the first 8 alone, only 5 keep their turn after the lesion.",
     ),
     Claim(
         name="values_in_spikes",
