@@ -210,7 +210,7 @@ _SOURCE_MAZES = [
     Run("niv_maze", edit=partial(_with_tests, runs=80), subjects=8),
     Run("chapter_maze", edit=partial(_with_tests, runs=60), subjects=8),
 ]
-_OTHER_MAZES = [Run(name, subjects=32) for name in MAZES[2:]]
+_OTHER_MAZES = [Run("uneven_maze", subjects=32), Run("deep_maze", subjects=32)]
 _T_MAZES = [
     Run("smith2013", edit=part(training="criterion"), subjects=20),
     Run("smith2013", edit=_with_il_tests, subjects=6),
