@@ -111,7 +111,7 @@ CLAIMS = [
         check=_hunger,
         mark="built in",
         note="The rise is small, since the goal loop's output is near its ceiling in many animals. "
-        "So it runs 32: the first 8 alone give an interval that includes 1.",
+        "So it runs 32: with 8, the interval sometimes includes 1.",
     ),
     Claim(
         name="depletion_slows",
