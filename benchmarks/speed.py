@@ -30,15 +30,17 @@ def measure(script, *arguments, python=sys.executable):
     return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
 
 
-def race(label, ours, theirs, target, tolerances, spread=None):
+def race(label, ours, theirs, target, tolerances):
     """Return the row of two simulators, which must agree on rates and weights.
 
-    A figure may differ by its relative tolerance, or by five times its `spread` between seeds.
+    A figure may differ by its relative tolerance, or by three standard errors of the difference.
     """
-    same = all(
-        math.isclose(ours[key], theirs[key], rel_tol=x, abs_tol=5 * spread[key] if spread else 0)
-        for key, x in tolerances.items()
-    )
+
+    def agree(key):
+        error = math.hypot(*(side.get("errors", {}).get(key, 0) for side in (ours, theirs)))
+        return math.isclose(ours[key], theirs[key], rel_tol=tolerances[key], abs_tol=3 * error)
+
+    same = all(map(agree, tolerances))
     rates, means, spreads = (f"{ours[key]:.3g}, {theirs[key]:.3g}" for key in tolerances)
     check = f"rate {rates} Hz; weights' mean {means} and SD {spreads}"
     speeds = f"{ours['speed']:,.0f}", f"{theirs['speed']:.3g}"
@@ -46,14 +48,14 @@ def race(label, ours, theirs, target, tolerances, spread=None):
 
 
 def standalone(_):
-    theirs, ours, spread = measure("circuit/on_brian2.py", "standalone")
+    theirs, ours = measure("circuit/on_brian2.py", "standalone")
     # Its cheap noise is not Gaussian, which shifts rates a little.
     tolerances = {"rate_hz": 0.05, "mean": 0, "sd": 0}
-    yield race("`two_loops` on tuned Brian2 standalone", ours, theirs, "4x", tolerances, spread)
+    yield race("`two_loops` on tuned Brian2 standalone", ours, theirs, "4x", tolerances)
 
 
 def cython(_):
-    theirs, ours, _ = measure("circuit/on_brian2.py", "cython")
+    theirs, ours = measure("circuit/on_brian2.py", "cython")
     tolerances = dict.fromkeys(REFERENCE_TOLERANCES, 1e-6)
     yield race("`two_loops` on Brian2's Cython runtime", ours, theirs, "30x", tolerances)
 

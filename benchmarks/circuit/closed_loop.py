@@ -10,7 +10,7 @@ for name in ("lever", "pavlovian", "maze"):
     experiment = getattr(sessions, name)()
     recording = Recording(experiment)
     steps, times_s = recording.last.step, []
-    for _ in range(3):
+    for _ in range(7):
         twin = recording.first.copy()
         times_s.append((sessions_s(experiment)[1], recording.replay(twin, steps)))
     closed, opened = steps * twin.dt_s / np.median(times_s, axis=0)

@@ -10,6 +10,7 @@ import tempfile
 import time
 
 import numpy as np
+import pandas as pd
 from sessions import LEVER_WORLD, Recording, lever, weights
 
 import basalganglia as bg
@@ -21,6 +22,7 @@ from basalganglia.spiking.network import build_network
 from basalganglia.spiking.wiring import Wiring
 
 COUNTING = {"membrane": MEMBRANE + "spike_total : 1", "reset": RESET + "\nspike_total += 1"}
+SEEDS = 24
 FLAGS = (
     "-w -O3 -ffast-math -march=native -mprefer-vector-width=512 -std=c++17 "
     "--param=vect-max-version-for-alias-checks=200"
@@ -67,19 +69,20 @@ def standalone(circuit, recording, folder):
     brian2.prefs.devices.cpp_standalone.extra_make_args_unix = [f"-j{os.cpu_count()}"]
     noise = brian2.Function(None, arg_units=[1, 1], return_unit=1, arg_types=["integer"] * 2)
     noise.implementations.add_implementation("cpp", CHEAP_NOISE, name="cheap_noise")
-    cheap = COUNTING["membrane"].replace("*xi", "*noise(i, t_in_timesteps)*per_root_step")
+    cheap = COUNTING["membrane"].replace("*xi", "*noise(i, t_in_timesteps + salt)*per_root_step")
+    cheap += "\nsalt : integer (shared, constant)"
     constants = {"noise": noise, "per_root_step": (recording.first.dt_s * brian2.second) ** -0.5}
     equations = Equations(cheap, reset=COUNTING["reset"], constants=constants)
     network, duration_s = stock_network(equations, circuit, recording), 600
     network.run(duration_s * brian2.second, namespace={})
     brian2.device.build(directory=folder, run=False)
 
-    def run():
+    def run(seed):
         before = os.times()
-        brian2.device.run(with_output=False)
+        brian2.device.run(with_output=False, run_args={network["cells"].salt: seed * 10**6})
         return sum(os.times()[2:4]) - sum(before[2:4])
 
-    return network, duration_s, run, 3
+    return network, duration_s, run, SEEDS
 
 
 def cython(circuit, recording, folder):
@@ -89,7 +92,7 @@ def cython(circuit, recording, folder):
     network, duration_s = stock_network(Equations(**COUNTING), circuit, recording), 60
     brian2.prefs.codegen.target = "cython"
 
-    def run():
+    def run(_):
         # The first report comes once everything is compiled.
         marks_s = []
         network.run(
@@ -123,16 +126,16 @@ def main(side):
     recording = Recording(lever(10), SpikingAgent(circuit, equations=Equations(**COUNTING)))
     plastic = sorted(name for name, own in recording.first.variables.items() if "weight" in own)
     with tempfile.TemporaryDirectory() as folder:
-        network, duration_s, run, repeats = side(circuit, recording, folder)
-        times_s, runs = [], []
-        for turn in range(repeats):
-            times_s.append(run())
-            runs += [on_fused(recording, duration_s, 4 * turn + seed) for seed in range(4)]
-        final = np.concatenate([network[name].weight_[:] for name in plastic])
-        theirs = figures(duration_s, np.median(times_s), network["cells"].spike_total[:], final)
-    ours = {key: np.median([each[key] for each in runs]) for key in theirs}
-    spread = {key: np.std([each[key] for each in runs]) for key in theirs}
-    print(*map(json.dumps, (theirs, ours, spread)), sep="\n")
+        network, duration_s, run, seeds = side(circuit, recording, folder)
+        theirs, ours = [], []
+        for seed in range(seeds):
+            spent_s = run(seed)
+            final = np.concatenate([network[name].weight_[:] for name in plastic])
+            theirs.append(figures(duration_s, spent_s, network["cells"].spike_total[:], final))
+            ours.append(on_fused(recording, duration_s, seed))
+    for runs in map(pd.DataFrame, (theirs, ours)):
+        summary = runs.mean().to_dict() | {"speed": runs["speed"].median()}
+        print(json.dumps(summary | {"errors": runs.sem().fillna(0).to_dict()}))
 
 
 main({"standalone": standalone, "cython": cython}[sys.argv[1]])
