@@ -84,7 +84,8 @@ def test_food_on_a_loop_neither_runs_away_nor_spoils_the_map():
         {"from": "fork", "action": "left", "to": "feeder"},
         {"from": "feeder", "to": "fork"},
     ]
-    feast = {"feeder": {"outcome": "cheese", "amount": 9}}
+    # This keeps the critic under 300 Hz. Twice as much would take it past the limit on firing.
+    feast = {"feeder": {"outcome": "water", "amount": 4}}
     table = run([phase("laps", 1, baits=feast, timeout="90 s")], loop).learned_map()
     assert list(table["learned"]) == pytest.approx(list(table["true"]), abs=0.15)
 

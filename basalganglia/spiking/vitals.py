@@ -46,5 +46,6 @@ class Vitals:
         time_s = (self._simulator.step - self._origin) * self._simulator.dt_s
         return DivergenceError(
             f"{problem}, {time_s:g} s into a session. "
-            "Weaken what excites it, or undo the last change to the circuit."
+            "Weaken what excites it, such as a very large reward, or undo the last change to the "
+            "circuit."
         )
