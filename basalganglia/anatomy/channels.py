@@ -31,8 +31,13 @@ def channels_in(world: World, per: Per | None) -> list[Channel]:
         if per == "place":
             return [{"place": name} for name in offers]
         return [{"place": name, "action": each} for name in offers for each in offers[name]]
-    names = {"cue": world.cues, "action": world.actions, "outcome": world.outcomes}
-    return [{per: name} for name in names.get(per, instructions(world))]
+    names = {
+        "cue": world.cues,
+        "action": world.actions,
+        "outcome": world.outcomes,
+        "instruction": instructions(world),
+    }
+    return [{per: name} for name in names[per]]
 
 
 def instructions(world: World) -> tuple[str, ...]:

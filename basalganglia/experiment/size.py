@@ -52,6 +52,12 @@ class RunSize:
             for cohort in phase.cohorts(groups):
                 row += sizes[cohort].sum() * _work(phase, groups[cohort[0]], experiment.maze)
 
+    @property
+    def hours(self) -> float:
+        """The most simulated time that all the animals can need."""
+        *_, hours = self._work.T
+        return float(hours.sum())
+
     def check(self) -> None:
         """Refuse a run that simulates too much."""
         totals = self._work.sum(axis=0)

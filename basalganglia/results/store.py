@@ -135,7 +135,7 @@ class Store:
         with _reading(path):
             if filters is None:
                 return int(pq.read_metadata(path).num_rows)
-            from pyarrow.dataset import dataset  # Slow to import, and only large tables need it.
+            from pyarrow.dataset import dataset  # Slow to import, and only filters need it.
 
             return int(dataset(path).count_rows(pq.filters_to_expression(filters)))
 

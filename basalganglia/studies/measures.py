@@ -111,7 +111,7 @@ def _of_animal(
         for name, _, size in results.recipe.populations:
             if phase in wanted.get(f"{name}_hz", ()):
                 its_own = [("population", "=", name), ("phase", "=", phase)]
-                spikes = len(results.store.read_table(number, "spikes", its_own))
+                spikes = results.store.count_rows(number, "spikes", its_own)
                 # A population has no cells if the experiment has nothing for it to stand for.
                 values[f"{name}_hz", phase] = spikes / size / total_s if size else math.nan
     return values

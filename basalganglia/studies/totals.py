@@ -1,11 +1,11 @@
 """A study of many runs has, as a whole, the limits of one run."""
 
-from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
 from basalganglia.experiment import Experiment, limits
 from basalganglia.experiment.fields import Group
+from basalganglia.experiment.size import RunSize
 
 
 def require_within_limits(
@@ -18,12 +18,7 @@ def require_within_limits(
     limits.require_within(
         runs * len(animals), limits.SUBJECTS, what="animals in all", where=where, fix=fix
     )
-    groups = Counter(tuple(group.items()) for group in animals)
-    run_s = fmean(
-        sum(count * design.longest_s(dict(group)) for group, count in groups.items())
-        for design in designs
-    )
+    hours = runs * fmean(RunSize(design, animals).hours for design in designs)
     limits.require_within(
-        runs * run_s / 3600, limits.HOURS_PER_RUN, what="simulated hours in all", where=where,
-        fix=fix,
-    )  # fmt: skip
+        hours, limits.HOURS_PER_RUN, what="simulated hours in all", where=where, fix=fix
+    )

@@ -29,8 +29,11 @@ class Lasers:
                 self._lights.setdefault(light.on.event, []).append(light)
         self._switches: list[Switch] = []
         self._order = itertools.count()
-        self.timer_s = math.inf
+
+    @property
+    def timer_s(self) -> float:
         """When the next switch is due."""
+        return self._switches[0].time_s if self._switches else math.inf
 
     def notice(self, kind: str, name: str, trial_type: str, now_s: float) -> None:
         """Queue the pulses that are locked to an event, which is named as in `Trigger.event`."""
@@ -41,7 +44,6 @@ class Lasers:
     def take(self) -> Switch:
         """Return the switch that is due."""
         switch = heapq.heappop(self._switches)
-        self.timer_s = self._switches[0].time_s if self._switches else math.inf
         if switch.on:
             self._queue(switch.time_s + (switch.light.duration_s or 0.0), False, switch.light)
         return switch
@@ -53,4 +55,3 @@ class Lasers:
     def _queue(self, time_s: float, on: bool, light: Manipulation) -> None:
         switch = Switch(round(time_s, TIME_DECIMALS), on, next(self._order), light)
         heapq.heappush(self._switches, switch)
-        self.timer_s = self._switches[0].time_s
